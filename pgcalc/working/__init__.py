@@ -1,0 +1,1 @@
+"""Formulas, steps, and numbers whose shown digits are certain."""

@@ -1,0 +1,82 @@
+"""Numbers that have left exact form, held between two bounds so that their digits can be proved."""
+
+from contextvars import ContextVar
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from mpmath import libmp
+
+Bounds: TypeAlias = tuple[Any, Any]
+
+START_BITS = 256
+BITS: ContextVar[int] = ContextVar("bits", default=START_BITS)
+CERTAIN_DIGITS = 35
+# A value within 10⁻⁵⁰⁰ of zero, or of a short decimal, is taken to be that number.
+RESOLUTION_BITS = 1661
+_LOG10_OF_2 = 30102999566398119521  # × 10⁻²⁰
+
+
+class NeedsPrecision(ArithmeticError):
+    """The bounds are too far apart to give every digit; the work must be done again with more bits."""
+
+
+class Approx:
+    """A real number known to lie within `bounds`, a pair of mpmath's raw floats."""
+
+    __slots__ = ("bounds", "digits", "shown")
+    is_Rational = False
+    free_symbols: frozenset[Any] = frozenset()
+
+    def __init__(self, bounds: Bounds, digits: Decimal | None = None) -> None:
+        self.bounds = bounds
+        self.digits = digits
+        self.shown: Any = None
+
+    def __repr__(self) -> str:
+        return f"≈{leading_digits(self.bounds)[0]:.17g}"
+
+
+@lru_cache(maxsize=2048)
+def rational_bounds(numerator: int, denominator: int, bits: int) -> Bounds:
+    return libmp.from_rational(numerator, denominator, bits, "f"), libmp.from_rational(
+        numerator, denominator, bits, "c"
+    )
+
+
+def magnitude(bounds: Bounds) -> int:
+    """An n for which 2ⁿ exceeds the size of both bounds."""
+    return max((bound[2] + bound[3] for bound in bounds if bound[1]), default=-2 * RESOLUTION_BITS)
+
+
+@lru_cache(maxsize=1024)
+def _power_of_ten(exponent: int) -> int:
+    return 10**exponent
+
+
+def leading_digits(bounds: Bounds) -> tuple[Decimal, bool]:
+    """The value as a decimal, and whether both bounds agree on it.
+
+    When they agree, a final 5 stands for the digits left off, so any later rounding goes the right way.
+    """
+    low, high = bounds
+    if low[3] < 0 or high[3] < 0:  # mpmath's mark for an infinite bound
+        return Decimal(0), False
+    if low[0] != high[0] or not low[1] or not high[1]:
+        return Decimal(0), magnitude(bounds) < -RESOLUTION_BITS
+    sign = "-" if low[0] else ""
+    places = CERTAIN_DIGITS + 1 - (low[2] + low[3]) * _LOG10_OF_2 // 10**20
+    if 0 <= places <= 1000:
+        scale = _power_of_ten(places)
+    else:
+        bits = max(BITS.get(), low[3])
+        ten = libmp.from_int(10)
+        low, high = libmp.mpi_mul(bounds, libmp.mpi_pow_int((ten, ten), places, bits), bits)
+        scale = 1
+    first = low[1] * scale >> -low[2] if low[2] < 0 else low[1] * scale << low[2]
+    last = high[1] * scale >> -high[2] if high[2] < 0 else high[1] * scale << high[2]
+    if first == last:
+        return Decimal(f"{sign}{first}5e{-places - 1}"), True
+    width = libmp.mpf_sub(high, low, 16)
+    resolved = width[2] + width[3] < low[2] + low[3] - RESOLUTION_BITS
+    return Decimal(f"{sign}{(first + last + 1) // 2}e{-places}"), resolved

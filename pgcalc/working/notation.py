@@ -1,0 +1,200 @@
+"""How formulas and values are spelt. This is the plain-text spelling; other formats subclass it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import sympy
+
+from pgcalc.working import numerals
+from pgcalc.working.arrays import Value
+from pgcalc.working.interval import Approx
+from pgcalc.working.numerals import Numeral
+from pgcalc.working.scalars import UNKNOWNS, Coefficient, Scalar, unknowns_in
+
+# Text, and how tightly it binds: looser text gets brackets inside a tighter operation.
+Ink: TypeAlias = tuple[str, int]
+SUM, SIGNED, QUOTIENT, PRODUCT, POWER, ATOM, BRACKETED = range(7)
+
+_LETTERS = {"alpha": "α", "gamma": "γ"}
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def subscript(index: int | None) -> str:
+    return "" if index is None else str(index).translate(_SUBSCRIPTS)
+
+
+class Notation:
+    """Spells terms with symbols or, when `numbers` is set, with their values put in."""
+
+    times = " · "
+    between_letters = ""
+    plus, minus, comma = " + ", " - ", ", "
+
+    def __init__(self, digits: int = 4) -> None:
+        self.digits = digits
+        self.numbers = False
+        self.rounded = False
+
+    def spell(self, write: Callable[["Notation"], Ink], numbers: bool = False) -> Numeral:
+        """The text that `write` gives, and whether it came out with nothing rounded."""
+        self.numbers, self.rounded = numbers, False
+        return Numeral(write(self)[0], not self.rounded)
+
+    def result(self, value: Value) -> Numeral:
+        """A value to the chosen number of places."""
+        return self.spell(lambda n: n.value(value, lambda a: numerals.rounded(a, self.digits)))
+
+    def in_full(self, value: Value, most_places: int = 6) -> Numeral:
+        """A value with its fractions and closed forms kept, as far as they are short."""
+
+        def numeral(a: Scalar) -> Numeral | None:
+            if not a.is_Rational:
+                return numerals.rounded(a, self.digits) if type(a) is Approx else None
+            text = numerals.short_exact(a, max(most_places, self.digits))
+            return Numeral(text, True) if text else numerals.rounded(a, self.digits)
+
+        return self.spell(lambda n: n.value(value, numeral))
+
+    def __call__(self, value: Value) -> str:
+        """A value as a sentence quotes it."""
+        text, exact = self.in_full(value)
+        return text if exact else f"≈{text}"
+
+    def equation(self, symbol: str, value: Value) -> str:
+        text, exact = self.in_full(value)
+        return f"{symbol} {'=' if exact else '≈'} {text}"
+
+    def value(self, value: Value, numeral: Callable[[Scalar], Numeral | None] | None = None) -> Ink:
+        """`numeral` spells each plain number, or gives None to keep a closed form."""
+        if type(value) is tuple:
+            if type(value[0]) is tuple:
+                return self.matrix([[self.value(entry, numeral)[0] for entry in row] for row in value])
+            return self.vector([self.value(entry, numeral)[0] for entry in value])
+        if type(value) is Approx or value.is_Rational:
+            shown = numeral(value) if numeral else numerals.operand(value, self.digits)
+        else:
+            shown = numeral(value) if numeral and not value.free_symbols else None
+        if shown is None:
+            return self._expression(value, numeral)
+        if not shown.exact:
+            self.rounded = True
+        return self.numeral(shown.text)
+
+    def _expression(self, expression: Any, numeral: Callable[[Scalar], Numeral | None] | None) -> Ink:
+        def inner(part: Any) -> Ink:
+            return self.value(part, numeral)
+
+        if isinstance(expression, Coefficient):
+            return inner(expression.number)
+        if expression.is_Symbol:
+            return self.symbol(_LETTERS.get(expression.name, expression.name))
+        if expression.is_NumberSymbol:
+            return self.symbol("π" if expression is sympy.pi else "e")
+        if expression.is_Add:
+            terms = expression.as_ordered_terms()
+            if not expression.free_symbols or unknowns_in(expression):
+                terms.sort(key=_constants_first)
+            texts = [inner(term)[0] for term in terms]
+            return texts[0] + "".join(self.minus + t[1:] if t[0] == "-" else self.plus + t for t in texts[1:]), SUM
+        if expression.is_Function:
+            return self.function("exp" if expression.func is sympy.exp else "ln", inner(expression.args[0]))
+        top, bottom = sympy.fraction(expression, exact=True)
+        if bottom != 1 and not (bottom.is_Rational and expression.free_symbols):
+            return self.fraction(inner(top), inner(bottom))
+        if expression.is_Pow:
+            if expression.exp is sympy.S.Half:
+                return self.function("sqrt", inner(expression.base))
+            return self.power(inner(expression.base), inner(expression.exp))
+        factors = sorted(expression.as_ordered_factors(), key=_letter_order)
+        negative = factors[0] == -1
+        inks = [inner(factor) for factor in factors[negative:]]
+        if negative and inks[0][0][0] == "-":
+            negative, inks[0] = False, (inks[0][0][1:], inks[0][1])
+        first, *rest = inks
+        lead = first[0] if first[1] > QUOTIENT or (first[1] == SIGNED and "/" not in first[0]) else self.bracket(first)
+        text = self.between_letters.join([lead, *(self.tight(ink, PRODUCT) for ink in rest)])
+        return ("-" + text, SIGNED) if negative else (text, SIGNED if text[0] == "-" else PRODUCT)
+
+    def symbol(self, text: str) -> Ink:
+        return text, PRODUCT if " " in text else ATOM
+
+    def numeral(self, text: str) -> Ink:
+        if " " in text or text[0] == "-":
+            return text, SUM if " " in text else SIGNED
+        return text, QUOTIENT if "/" in text or "e" in text else ATOM
+
+    def bracket(self, ink: Ink) -> str:
+        return f"({ink[0]})"
+
+    def tight(self, ink: Ink, at_least: int) -> str:
+        return ink[0] if ink[1] >= at_least else self.bracket(ink)
+
+    def vector(self, entries: Sequence[str]) -> Ink:
+        return f"[{self.comma.join(entries)}]", BRACKETED
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> Ink:
+        return self.vector([self.vector(row)[0] for row in rows])
+
+    def sum(self, parts: Sequence[Ink], negated: Sequence[bool] | None = None) -> Ink:
+        signs = negated or [False] * len(parts)
+        if len(parts) == 1 and not signs[0]:
+            return parts[0]
+        text = "-" + self.tight(parts[0], QUOTIENT) if signs[0] else parts[0][0]
+        text += "".join(
+            [(self.minus if signs[i] else self.plus) + self.tight(parts[i], QUOTIENT) for i in range(1, len(parts))]
+        )
+        return text, SUM if len(parts) > 1 else SIGNED
+
+    def product(self, parts: Sequence[Ink]) -> Ink:
+        if len(parts) == 1:
+            return parts[0]
+        if self.numbers:
+            return "".join([self.tight(part, BRACKETED) for part in parts]), PRODUCT
+        joined = [self.tight(part, QUOTIENT) + (self.times if part[1] == QUOTIENT else " ") for part in parts[:-1]]
+        return "".join(joined) + self.tight(parts[-1], QUOTIENT), PRODUCT
+
+    def fraction(self, top: Ink, bottom: Ink) -> Ink:
+        negative = top[1] == SIGNED and "/" not in top[0]
+        text = f"{top[0] if negative else self.tight(top, PRODUCT)}/{self.tight(bottom, POWER)}"
+        return text, SIGNED if negative else QUOTIENT
+
+    def power(self, base: Ink, exponent: Ink) -> Ink:
+        if exponent[0].isdigit():
+            return self.tight(base, ATOM) + exponent[0].translate(_SUPERSCRIPTS), self.binding_when_raised(base)
+        return f"{self.tight(base, ATOM)}^{self.tight(exponent, ATOM)}", POWER
+
+    def binding_when_raised(self, base: Ink) -> int:
+        """(2)(-3)² needs no more brackets, but (2)3² would."""
+        return POWER if base[1] == ATOM or not self.numbers else BRACKETED
+
+    def transposed(self, ink: Ink) -> Ink:
+        return self.tight(ink, ATOM) + "ᵀ", self.binding_when_raised(ink)
+
+    def function(self, name: str, argument: Ink) -> Ink:
+        if name == "exp":
+            if len(argument[0]) > 12:
+                return f"exp({argument[0]})", ATOM
+            return f"e^{self.tight(argument, ATOM)}", POWER
+        if name == "sqrt":
+            return "√" + self.tight(argument, ATOM), POWER
+        return (
+            (f"ln {argument[0]}", PRODUCT) if argument[1] == ATOM and not self.numbers else (f"ln({argument[0]})", ATOM)
+        )
+
+    def prefixed(self, operator: str, body: Ink) -> Ink:
+        """An operator such as Σ or ∇ in front of what it acts on."""
+        return f"{self.symbol(operator)[0]} {self.tight(body, PRODUCT)}", PRODUCT
+
+
+def _constants_first(term: Any) -> tuple[int, bool]:
+    """Orders -0.5 + 5αG by degree in the missing givens, and 2 - √2 with its rational part in front."""
+    return sum(int(term.as_powers_dict()[symbol]) for symbol in UNKNOWNS.values()), not term.is_Rational
+
+
+def _letter_order(factor: Any) -> int:
+    letters = list(UNKNOWNS.values())
+    base = factor.as_base_exp()[0]
+    if base in letters:
+        return 2 + letters.index(base)
+    return 0 if factor.is_Rational else 1

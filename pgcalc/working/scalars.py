@@ -1,0 +1,169 @@
+"""Arithmetic on one number: SymPy's while it is exact, and between bounds once it is not."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import lru_cache, reduce
+from typing import Any, TypeAlias
+
+import sympy
+from mpmath import libmp
+
+from pgcalc.errors import InputError, MissingGiven, listed
+from pgcalc.working.interval import BITS, Approx, Bounds, NeedsPrecision, magnitude, rational_bounds
+
+# A SymPy rational, closed form or expression in symbols, or an Approx.
+Scalar: TypeAlias = Any
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+# The givens that may be left out, by key, and the symbol that each then stays.
+UNKNOWNS = {"alpha": sympy.Symbol("alpha"), "gamma": sympy.Symbol("gamma"), "return": sympy.Symbol("G")}
+EXACT_BITS = 240
+
+
+class Diverged(InputError):
+    """A value has grown past what can be reported."""
+
+
+class Coefficient(sympy.Dummy):
+    """An inexact number inside an expression that also holds symbols."""
+
+    number: Approx
+
+
+def is_symbolic(a: Scalar) -> bool:
+    return not a.is_Rational and bool(a.free_symbols)
+
+
+def unknowns_in(a: Scalar) -> list[str]:
+    return [] if a.is_Rational else [key for key, symbol in UNKNOWNS.items() if symbol in a.free_symbols]
+
+
+def ask_for_numbers(a: Scalar) -> None:
+    """Refuse to go on with a value that holds a missing given."""
+    if keys := unknowns_in(a):
+        flags = listed(f"--{key}" for key in keys)
+        raise MissingGiven(f"{listed(keys)}: with a symbol here the working would be unreadable. Give {flags}.")
+
+
+def as_expression(a: Scalar) -> Any:
+    if type(a) is not Approx:
+        return a
+    coefficient = Coefficient()
+    coefficient.number = a
+    return coefficient
+
+
+def bounds(a: Scalar) -> Bounds:
+    if type(a) is Approx:
+        return a.bounds
+    return rational_bounds(a.p, a.q, BITS.get()) if a.is_Rational else _closed_form_bounds(a, BITS.get())
+
+
+@lru_cache(maxsize=256)
+def _closed_form_bounds(expression: Any, bits: int) -> Bounds:
+    return bounds(evaluate(expression, {}))
+
+
+def evaluate(expression: Any, values: Mapping[Any, Scalar]) -> Scalar:
+    """A SymPy expression's value, as a rational or between bounds."""
+    if expression.is_Rational:
+        return expression
+    if expression.is_Symbol:
+        return expression.number if isinstance(expression, Coefficient) else values[expression]
+    if expression is sympy.pi:
+        return Approx((libmp.mpf_pi(BITS.get(), "f"), libmp.mpf_pi(BITS.get(), "c")))
+    if expression is sympy.E:
+        return exp(ONE)
+    parts = [evaluate(part, values) for part in expression.args]
+    if expression.is_Pow:
+        base, exponent = parts
+        return power(base, int(exponent)) if expression.exp.is_Integer else exp(mul(exponent, ln(base)))
+    if expression.is_Add or expression.is_Mul:
+        return reduce(add if expression.is_Add else mul, parts)
+    return (exp if expression.func is sympy.exp else ln)(parts[0])
+
+
+def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: Scalar, b: Scalar) -> Scalar:
+    if is_symbolic(b if type(a) is Approx else a):
+        return exact(as_expression(a), as_expression(b))
+    return Approx(bounded(bounds(a), bounds(b), BITS.get()))
+
+
+def add(a: Scalar, b: Scalar) -> Scalar:
+    if a is ZERO or b is ZERO:
+        return b if a is ZERO else a
+    return _mixed(libmp.mpi_add, operator.add, a, b) if type(a) is Approx or type(b) is Approx else a + b
+
+
+def sub(a: Scalar, b: Scalar) -> Scalar:
+    if a is b or b is ZERO:
+        return ZERO if a is b else a
+    return _mixed(libmp.mpi_sub, operator.sub, a, b) if type(a) is Approx or type(b) is Approx else a - b
+
+
+def mul(a: Scalar, b: Scalar) -> Scalar:
+    if a is ZERO or b is ONE:
+        return a
+    if b is ZERO or a is ONE:
+        return b
+    return _mixed(libmp.mpi_mul, operator.mul, a, b) if type(a) is Approx or type(b) is Approx else a * b
+
+
+def div(a: Scalar, b: Scalar) -> Scalar:
+    if b is ZERO:
+        raise ZeroDivisionError
+    if a is ZERO or b is ONE:
+        return a
+    ask_for_numbers(b)
+    return _mixed(libmp.mpi_div, operator.truediv, a, b) if type(a) is Approx or type(b) is Approx else a / b
+
+
+def bit_size(rational: Any) -> int:
+    return max(rational.p.bit_length(), rational.q.bit_length())
+
+
+def power(a: Scalar, n: int) -> Scalar:
+    if n < 0:
+        return div(ONE, power(a, -n))
+    if n <= 1:
+        return a if n else ONE
+    if type(a) is Approx or (a.is_Rational and (bit_size(a) - 1) * n > EXACT_BITS):
+        return _bounded_power(bounds(a), n, BITS.get())
+    return sympy.Rational(a.p**n, a.q**n) if a.is_Rational else a**n
+
+
+@lru_cache(maxsize=1024)
+def _bounded_power(base: Bounds, n: int, bits: int) -> Approx:
+    return Approx(libmp.mpi_pow_int(base, n, bits))
+
+
+def exp(a: Scalar) -> Scalar:
+    if a is ZERO:
+        return ONE
+    if type(a) is not Approx and not a.is_Rational:
+        ask_for_numbers(a)
+        return sympy.exp(a)
+    exponent = bounds(a)
+    if magnitude(exponent) > 50:
+        raise Diverged("an exponent is beyond ±10¹⁵")
+    return Approx(libmp.mpi_exp(exponent, BITS.get()))
+
+
+def _positive_bounds(a: Scalar) -> Bounds:
+    low, high = bounds(a)
+    if libmp.mpf_sign(high) <= 0:
+        raise ZeroDivisionError
+    if libmp.mpf_sign(low) <= 0:
+        raise NeedsPrecision
+    return low, high
+
+
+def ln(a: Scalar) -> Scalar:
+    if a is ONE or is_symbolic(a):
+        ask_for_numbers(a)
+        return sympy.log(a)
+    return Approx(libmp.mpi_log(_positive_bounds(a), BITS.get()))
+
+
+def sqrt(a: Scalar) -> Scalar:
+    return Approx(libmp.mpi_sqrt(_positive_bounds(a), BITS.get())) if type(a) is Approx else sympy.sqrt(a)
