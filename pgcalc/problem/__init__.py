@@ -1,0 +1,1 @@
+"""The givens, and reading them from text and files."""

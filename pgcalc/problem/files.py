@@ -1,0 +1,164 @@
+"""Problem files: TOML, JSON, JSON Lines, and pgcalc's own output."""
+
+import json
+import sys
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from pgcalc import limits
+from pgcalc.errors import InputError, about, quoted
+from pgcalc.problem.problem import Problem, read_problem
+
+SCHEMA = 1
+_OWN_OUTPUT = b'"schema"'
+
+
+def file_label(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+@contextmanager
+def opened(path: str) -> Iterator[IO[bytes]]:
+    if path == "-":
+        if sys.stdin is None:
+            raise InputError("it is closed.")
+        yield sys.stdin.buffer
+        return
+    try:
+        stream = open(path, "rb")  # noqa: SIM115  (only the opening is an input error)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot open it: {getattr(error, 'strerror', error)}.") from None
+    with stream:
+        yield stream
+
+
+def decoded(data: bytes, most: int) -> str:
+    if len(data) > most:
+        raise InputError(f"it is larger than {most // 10**6} MB, which is the limit.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError("it is not UTF-8 text. Save it as UTF-8; in a spreadsheet, choose CSV UTF-8.")
+    return text
+
+
+def read_text(path: str, most: int = limits.FILE_BYTES) -> str:
+    with opened(path) as stream:
+        return decoded(stream.read(most + 1), most)
+
+
+def _size_limit(start: bytes) -> int:
+    return limits.OUTPUT_BYTES if _OWN_OUTPUT in start[:40] else limits.FILE_BYTES
+
+
+def _rest(stream: IO[bytes], start: bytes) -> str:
+    """The whole of a stream whose first bytes have been read."""
+    start += stream.read(40)
+    most = _size_limit(start)
+    chunks = [start]
+    while sum(map(len, chunks)) <= most and (chunk := stream.read(limits.FILE_BYTES)):
+        chunks.append(chunk)
+    return decoded(b"".join(chunks), most)
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise InputError(f"{quoted(next(key for key in table if keys.count(key) > 1))} is given twice.")
+    return table
+
+
+def _document(text: str) -> Any:
+    """Floats stay as their text, so that 0.1 is read as 1/10."""
+    if not text.strip():
+        raise InputError("it is empty.")
+    try:
+        if text.lstrip()[0] == "{" or text.lstrip("[ \r\n\t")[:1] == "{":
+            return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_no_repeats)
+        return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
+        raise InputError(f"it is not valid JSON: {error.msg} (at {where}).") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"it is not valid TOML: {error}. Write key = value, with names, fractions and pasted numbers in "
+            'straight quotes: state = "left", alpha = "1/8".'
+        ) from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("it is nested too deeply, or holds a number past the limit.") from None
+
+
+def parse_problem(text: str, carry_on: bool = False) -> Problem:
+    """The problem in a document. From a whole output that is its own problem or, to `carry_on`, its next one."""
+    document = _document(text)
+    if not isinstance(document, dict):
+        raise InputError("it holds a list. Give one problem, or one on each line as JSON Lines.")
+    if "error" in document and "line" in document:
+        raise InputError(f"the command before this one failed: {document['error']}")
+    if "schema" not in document:
+        return read_problem(document)
+    if document["schema"] != SCHEMA:
+        raise InputError(f"it has schema {quoted(document['schema'])}, and this pgcalc reads {SCHEMA}. Upgrade pgcalc.")
+    givens = document.get("next" if carry_on else "givens")
+    if not isinstance(givens, dict):
+        raise InputError("this output has no problem to go on from. If a result holds a symbol, give its number first.")
+    return read_problem(givens if carry_on else givens | {"find": document.get("command")})
+
+
+def load_problem(path: str, carry_on: bool = False) -> Problem:
+    with about(file_label(path)), opened(path) as stream:
+        return parse_problem(_rest(stream, b""), carry_on)
+
+
+def _is_object(line: bytes | str) -> bool:
+    try:
+        return not line[:1].isspace() and isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Lines as they arrive. One past the size limit comes cut short, and is refused when it is decoded."""
+    while line := stream.readline(limits.FILE_BYTES + 1):
+        rest = line
+        if _size_limit(line) > len(line) and not line.endswith(b"\n"):
+            line += stream.readline(_size_limit(line))
+        else:
+            while rest and not rest.endswith(b"\n"):
+                rest = stream.readline(limits.FILE_BYTES)
+        yield line
+
+
+def problem_texts(path: str) -> Iterator[tuple[int | None, bytes]]:
+    """Each problem in a file, unread: with its line number from JSON Lines, and with None from any other file."""
+    suffix = Path(path).suffix.casefold()
+    with opened(path) as stream:
+        first = stream.readline(limits.FILE_BYTES + 1)
+        if _OWN_OUTPUT in first[:40] and not first.endswith(b"\n"):
+            first += stream.readline(limits.OUTPUT_BYTES)
+        if suffix in (".jsonl", ".ndjson") or (suffix != ".json" and _is_object(first)):
+            lines: Iterator[bytes] = chain([first], _lines(stream))
+        else:
+            text = _rest(stream, first)
+            filled = [line for line in text.split("\n") if line.strip()]
+            if len(filled) < 2 or not any(map(_is_object, filled)) or filled[0].strip() in ("{", "["):
+                yield None, text.encode()
+                return
+            lines = iter(text.encode().split(b"\n"))
+        yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def problem_in(data: bytes, line: int | None) -> Problem:
+    text = decoded(data, _size_limit(data))
+    if line is not None and not text.lstrip().startswith("{"):
+        raise InputError(f"{quoted(text.strip())} is not a JSON object.")
+    return parse_problem(text)

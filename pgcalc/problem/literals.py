@@ -1,0 +1,127 @@
+"""Numbers as they are typed: exact values, the places that they were typed to, and bounds on their size."""
+
+import operator
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sympy
+
+from pgcalc import limits
+from pgcalc.errors import InputError, quoted
+from pgcalc.problem.text import plain
+from pgcalc.working.precision import decimal, sign
+from pgcalc.working.scalars import bit_size
+
+DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+NO_DECIMAL_COMMA = (
+    "A comma separates entries here, so write a decimal comma as a point (0.5) and leave out thousands separators."
+)
+_MOST_BITS = 4 * (limits.NUMBER_DIGITS + limits.NUMBER_EXPONENT)
+
+_TIMES_TEN = re.compile(
+    r"(?<![\w.^/])([0-9]+\.?[0-9]*|\.[0-9]+) ?[*x] ?10 ?\^ ?(?:[({]([-+]?[0-9]+)[)}]|([-+]?[0-9]+))(?![\d.^/])"
+)
+_CONSTRUCTOR = re.compile(r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[aA]rray|tensor|[mM]atrix|float(?:32|64))(?=\()")
+_KEYWORD = re.compile(r",\s?(?:dtype|device|grad_fn|requires_grad)=[^,()]*")
+_COMMON_SCALE = re.compile(rf"({DECIMAL}) ?\* ?\n(.*)", re.DOTALL)
+_COMMA_PAIRS = re.compile(r"[\[(]?(?:[-+]?\d+(?:,\d+)?(?:, |[\])]?$))+")
+
+
+class Typed(NamedTuple):
+    value: Any
+    # The digits as typed, if it was a plain decimal or a percentage and not an expression.
+    digits: Decimal | None = None
+
+
+def unwrapped(raw: str) -> str:
+    """Text without the wrapping that a program or a sentence puts round its numbers."""
+    text = re.sub(r"[^\S\n]+", " ", plain(raw)).strip('"` ')
+    if text[:1] == "'" == text[-1:]:
+        text = text[1:-1]
+    if "..." in text:
+        raise InputError(f"{quoted(raw)} leaves entries out. Give every one.")
+    text = _TIMES_TEN.sub(r"\1e\2\3", _KEYWORD.sub("", _CONSTRUCTOR.sub("", text)))
+    if re.search(r"(?:[\])%T]|\.\d+)\.$", text):  # the end of a sentence
+        text = text[:-1]
+    if scaled := _COMMON_SCALE.fullmatch(text):  # MATLAB prints a common factor on a line of its own
+        return f"{scaled[1]}*[{scaled[2]}]"
+    if ", " in text and re.search(r"\d,\d", text) and _COMMA_PAIRS.fullmatch(text):
+        raise InputError(f"{quoted(raw)} seems to have decimal commas. {NO_DECIMAL_COMMA}")
+    return text
+
+
+@lru_cache(maxsize=4096)
+def read_decimal(text: str) -> Typed:
+    if re.match(r"-?0\d", text):
+        raise InputError(f"{quoted(text)} starts with a spare 0. {NO_DECIMAL_COMMA}")
+    mantissa, _, exponent = text.lower().partition("e")
+    if len(mantissa) > limits.NUMBER_DIGITS or len(exponent) > 5:
+        raise _too_big(text)
+    digits = Decimal(text)
+    if abs(digits.adjusted()) > limits.NUMBER_EXPONENT:
+        raise _too_big(text)
+    return Typed(sympy.Rational(*digits.as_integer_ratio()), digits)
+
+
+def _too_big(text: str) -> InputError:
+    size = limits.NUMBER_EXPONENT
+    return InputError(
+        f"{quoted(text)} is past the limit: a number may have {limits.NUMBER_DIGITS} digits, "
+        f"and a size from 1e-{size} to 1e{size}."
+    )
+
+
+_OPERATIONS: dict[str, Any] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow,
+    "negate": operator.neg, "%": lambda a: a / 100,
+    "ln": sympy.log, "log": sympy.log, "exp": sympy.exp, "sqrt": sympy.sqrt,
+}  # fmt: skip
+
+
+def operate(operation: str, operands: list[Typed], text: str) -> Typed:
+    """One operation, refused beforehand if its result would be undefined or take too long to find."""
+    values = [operand.value for operand in operands]
+    if fault := _fault(operation, values, text):
+        raise InputError(f"{quoted(text)} {fault}.")
+    value = _OPERATIONS[operation](*values)
+    digits = operands[0].digits
+    if digits is not None and operation in ("negate", "%"):
+        negative, figures, exponent = digits.as_tuple()
+        return Typed(
+            value, digits.copy_negate() if operation == "negate" else Decimal((negative, figures, int(exponent) - 2))
+        )
+    if any(bit_size(part) > _MOST_BITS for part in value.atoms(sympy.Rational)):
+        raise _too_big(text)
+    if not value.free_symbols and abs(decimal(value).adjusted()) > limits.NUMBER_EXPONENT:
+        raise _too_big(text)
+    return Typed(value)
+
+
+def _fault(operation: str, values: list[Any], text: str) -> str | None:
+    first, last = values[0], values[-1]
+    if operation in ("+", "-", "*", "negate", "%"):
+        return None
+    if last.free_symbols or (
+        operation == "^" and first.free_symbols and not (first.is_Symbol and last.is_Integer and last >= 0)
+    ):
+        return "can only add symbols, multiply them, and raise one to a whole power"
+    if operation == "/" and not sign(last):
+        return "divides by zero"
+    if operation in ("ln", "log") and sign(last) != 1:
+        return "takes the logarithm of a number that is not above 0"
+    if operation == "sqrt" and sign(last) == -1:
+        return "takes the square root of a negative number"
+    if operation in ("^", "exp"):
+        base_bits = max(map(bit_size, first.atoms(sympy.Rational)), default=2) if operation == "^" else 2
+        if abs(decimal(last)) * max(base_bits - 1, 1) > _MOST_BITS or (
+            last.is_Rational and last.q > 10**4 and operation == "^" and first is not sympy.E
+        ):
+            raise _too_big(text)
+    if operation == "^" and not first.free_symbols:
+        if not sign(first) and sign(last) != 1:
+            return "raises zero to a power that is not above 0"
+        if sign(first) == -1 and not last.is_Integer:
+            return "raises a negative number to a fraction"
+    return None

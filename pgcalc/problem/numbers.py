@@ -1,0 +1,153 @@
+"""Numbers, vectors, matrices and tables, from text or from the lists and tables of a file."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from pgcalc import limits
+from pgcalc.errors import InputError, about, quoted
+from pgcalc.problem.expressions import parse
+from pgcalc.problem.literals import NO_DECIMAL_COMMA, Typed
+from pgcalc.problem.text import Names, plain, read_name
+from pgcalc.working.arrays import Value, is_matrix, shape
+from pgcalc.working.scalars import Scalar
+
+# A name, or a call such as V(left), and then = or a colon. A tensor's dtype= does not make a table.
+_TABLE_START = re.compile(r"[^=:()\[\]]*(?:[(\[][^=:()\[\]]*[)\]]\s*)?[=:]")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Values by name, in the order typed."""
+
+    names: Names
+    values: tuple[Value, ...]
+
+    def at(self, name: str, among: str) -> Value:
+        return self.values[self.names.place(name, among)]
+
+    def ordered(self, order: Names | None) -> "Table":
+        """In the order of `order`, where that holds every name."""
+        if order is None or not order.covers(self.names):
+            return self
+        names = Names(name for name in order if name in self.names)
+        return Table(names, tuple(self.at(name, "") for name in names))
+
+
+def native(raw: Any) -> Any:
+    """NumPy arrays, tensors and SymPy matrices as plain lists."""
+    return raw.tolist() if hasattr(raw, "tolist") else raw
+
+
+def _nested(raw: Any, symbols: bool, depth: int = 0) -> Any:
+    raw = native(raw)
+    if isinstance(raw, list | tuple):
+        if not raw or depth > 2:
+            raise InputError(f"{quoted(raw)} is not a number, a vector or a matrix.")
+        if len(raw) > limits.ARRAY_ENTRIES or (
+            isinstance(raw[0], list) and len(raw) * len(raw[0]) > limits.ARRAY_ENTRIES
+        ):
+            raise InputError(f"there are more than {limits.ARRAY_ENTRIES:,} numbers, which is the limit.")
+        rows = [_nested(entry, symbols, depth + 1) for entry in raw]
+        if any(
+            isinstance(entry, str) and "," in entry and isinstance(row, list)
+            for entry, row in zip(raw, rows, strict=True)
+        ):
+            raise InputError(f"an entry of {quoted(raw)} holds a comma. {NO_DECIMAL_COMMA}")
+        return rows
+    if raw is None or isinstance(raw, bool | Mapping):
+        raise InputError(f"{quoted(raw)} is not a number.")
+    if isinstance(raw, int) and raw.bit_length() > 4 * limits.NUMBER_DIGITS:
+        raise InputError(f"a number has more than {limits.NUMBER_DIGITS} digits, which is the limit.")
+    # A float's str is the shortest decimal that gives it back, which is what its author typed.
+    entries = parse(str(raw), symbols)
+    return entries[0] if len(entries) == 1 else entries
+
+
+def read_typed(raw: Any, symbols: bool = False) -> list[Any]:
+    """A list of numbers, or of equal rows of them. A single row or column is a vector."""
+    found = _nested(raw, symbols)
+    while isinstance(found, list) and len(found) == 1:
+        found = found[0]
+    if isinstance(found, Typed):
+        return [found]
+    if all(isinstance(entry, Typed) for entry in found):
+        return found
+    if not all(isinstance(row, list) and all(isinstance(entry, Typed) for entry in row) for row in found):
+        raise InputError(f"{quoted(raw)} is neither a vector nor a matrix. A matrix looks like 1,0;0,1.")
+    if len(set(map(len, found))) > 1:
+        raise InputError(f"the rows of {quoted(raw)} differ in length. {NO_DECIMAL_COMMA}")
+    return [row[0] for row in found] if len(found[0]) == 1 else found
+
+
+def read_array(raw: Any, most: int = limits.VECTOR_ENTRIES) -> Value:
+    found = read_typed(raw)
+    array = tuple(entry.value if isinstance(entry, Typed) else tuple(cell.value for cell in entry) for entry in found)
+    size = shape(array)
+    if max(size) > most or size[0] * size[-1] ** (len(size) - 1) > limits.ARRAY_ENTRIES:
+        raise InputError(f"the limit is {most:,} entries in a vector and {limits.ARRAY_ENTRIES:,} in a matrix.")
+    return array
+
+
+def read_vector(raw: Any, most: int = limits.VECTOR_ENTRIES) -> Value:
+    array = read_array(raw, most)
+    if is_matrix(array):
+        raise InputError(f"{quoted(raw)} is a matrix, and a vector such as 1,2,3 is needed. {NO_DECIMAL_COMMA}")
+    return array
+
+
+def read_number(raw: Any) -> Scalar:
+    found = read_typed(raw)
+    if len(found) > 1:
+        advice = NO_DECIMAL_COMMA if "," in str(raw) else "Leave out the spaces, or write * to multiply."
+        raise InputError(f"{quoted(raw)} is {len(found)} entries, and one number is needed. {advice}")
+    return found[0].value
+
+
+def is_table(raw: Any) -> bool:
+    return isinstance(raw, Mapping) or (isinstance(raw, str) and bool(_TABLE_START.match(raw)))
+
+
+def table_pairs(raw: Any) -> list[tuple[Any, Any]]:
+    """The names and unread values of `left=0.3, center=1` or `V(left)=0.3, V(center)=1`."""
+    if isinstance(raw, Mapping):
+        return list(raw.items())
+    if not is_table(raw):
+        raise InputError(f"{quoted(raw)} is not a table such as left=0.3,center=1.")
+    text = plain(raw)
+    first, *middle, last = re.split("[=:]", text[1:-1] if text[0] + text[-1] == "{}" else text)
+    pieces = [("", first), *map(_value_then_name, middle), (last, "")]
+    return [(_bare_name(before[1]), after[0]) for before, after in pairwise(pieces)]
+
+
+def _value_then_name(text: str) -> tuple[str, str]:
+    text = text.strip()
+    call = re.search(r"\((?:[^()]*)\)$", text)
+    head = text[: call.start()] if call else text
+    cut = max(map(head.rfind, ",;\n"))
+    if cut < 0 or re.match(r"\s*[-+.\d]\S*\s+\S", head[cut + 1 :]):  # only a space lies between them
+        cut = head.rstrip().rfind(" ")
+    if cut < 0:
+        raise InputError(f"cannot tell the value from the next name in {quoted(text)}. Put a comma between them.")
+    return text[:cut], re.sub(r"^\s*and ", "", text[cut + 1 :])
+
+
+def _bare_name(text: str) -> str:
+    """left from V(left) or θ[left]; and the action, from Q(s,up) or π(up|s)."""
+    call = re.fullmatch(r"\s*\w+\s?[(\[](.+)[)\]]\s*", text)
+    return call[1].partition("|")[0].rpartition(",")[2] if call else text
+
+
+def read_table(pairs: list[tuple[Any, Any]], read: Callable[[Any], Value]) -> Table:
+    if not 0 < len(pairs) <= limits.VECTOR_ENTRIES:
+        raise InputError(f"a table needs 1 to {limits.VECTOR_ENTRIES:,} entries, and this has {len(pairs):,}.")
+    names = Names(read_name(name) for name, _ in pairs)
+    values = []
+    for name, (_, raw) in zip(names, pairs, strict=True):
+        with about(name):
+            values.append(read(raw))
+    if len(set(map(shape, values))) > 1:
+        raise InputError("every entry of the table must have the same number of values.")
+    return Table(names, tuple(values))

@@ -1,0 +1,33 @@
+"""A problem: givens that have been read and checked, by key."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from pgcalc.errors import InputError, listed
+from pgcalc.problem.givens import ALTERNATIVES, GIVENS, canonical_key, displaced_by
+from pgcalc.problem.readers import read_given
+
+Problem: TypeAlias = dict[str, Any]
+
+
+def read_problem(raw: Mapping[Any, Any]) -> Problem:
+    """Read every given. A value of None, or a flag that is false, is left out."""
+    problem: Problem = {}
+    for spelling, text in raw.items():
+        key = canonical_key(spelling)
+        if text is None:
+            continue
+        if key in problem:
+            raise InputError(f"{key} is given twice, under two spellings.")
+        problem[key] = read_given(GIVENS[key], text)
+    for group in ALTERNATIVES:
+        clashing = [key for key in group if key in problem]
+        # The seed may stand beside the draw or action that displaces it, and is then reported as unused.
+        if len(set(clashing) - {"seed"}) > 1:
+            raise InputError(f"{listed(clashing)} say the same thing in different ways. Give only one of them.")
+    return {key: value for key, value in problem.items() if value is not False}
+
+
+def overridden(problem: Problem, flags: Problem) -> Problem:
+    displaced = {other for key in flags for other in displaced_by(key)}
+    return {key: value for key, value in problem.items() if key not in displaced} | flags

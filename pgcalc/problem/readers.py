@@ -1,0 +1,208 @@
+"""One reader for each kind of given, and the way back to a problem file."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from pgcalc import limits
+from pgcalc.errors import InputError, about, did_you_mean, listed, quoted
+from pgcalc.problem.episodes import Draw, Episode, read_episodes
+from pgcalc.problem.givens import Given
+from pgcalc.problem.numbers import (
+    Table,
+    is_table,
+    native,
+    read_array,
+    read_number,
+    read_table,
+    read_vector,
+    table_pairs,
+)
+from pgcalc.problem.text import Names, plain, read_name
+from pgcalc.working.arrays import is_matrix
+from pgcalc.working.interval import Approx
+from pgcalc.working.precision import decimal
+from pgcalc.working.scalars import ONE, Scalar
+
+_CHOICE_ALIASES = {
+    "a2c": "actor-critic", "ac": "actor-critic", "reinforce-with-baseline": "reinforce-baseline",
+    "lane": "lane-keeping", "grad-log-pi": "grad-logpi", "gaussian": "gaussian-mean", "md": "markdown",
+    "tex": "latex", "log-derivative-trick": "log-derivative",
+}  # fmt: skip
+
+
+class Transition(NamedTuple):
+    state: str
+    action: str
+    next: str
+    reward: Scalar
+    probability: Scalar
+
+
+def _within(allowed: Callable[[Any], bool], needed: str) -> Callable[[Any], Scalar]:
+    def read(raw: Any) -> Scalar:
+        number = read_number(raw)
+        if not allowed(decimal(number)):
+            raise InputError(f"{quoted(raw)} will not do: it must be {needed}.")
+        return number
+
+    return read
+
+
+def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
+    read = _within(lambda n: lowest <= n <= highest and n == int(n), f"a whole number from {lowest} to {highest:,}")
+    return lambda raw: int(decimal(read(raw)))
+
+
+def _names(raw: Any) -> Names:
+    raw = native(raw)
+    if isinstance(raw, str):
+        text = plain(raw).rstrip(",; ")
+        text = text[1:-1] if text[:1] + text[-1:] in ("[]", "()", "{}") else text
+        raw = re.split("[,;\n]", text) if re.search("[,;\n]", text) else text.split()
+    if not isinstance(raw, list | tuple) or not 0 < len(raw) <= limits.VECTOR_ENTRIES:
+        raise InputError(f"{quoted(raw)} is not a list of 1 to {limits.VECTOR_ENTRIES:,} names, such as up,down.")
+    return Names(map(read_name, raw))
+
+
+def _flag(raw: Any) -> bool:
+    word = str(raw).strip().casefold()
+    if word not in ("true", "yes", "1", "false", "no", "0"):
+        raise InputError(f"{quoted(raw)} is neither true nor false.")
+    return word in ("true", "yes", "1")
+
+
+def _text(raw: Any) -> str:
+    if not isinstance(raw, str | int) or len(str(raw)) > 1000:
+        raise InputError(f"{quoted(raw)} is not text of up to 1,000 characters.")
+    return " ".join("".join(c if c.isprintable() else " " for c in str(raw)).split())
+
+
+def _action(raw: Any) -> str:
+    """Left as text, since only the policy knows whether an action is a number or a name."""
+    raw = native(raw)
+    if raw is None or isinstance(raw, bool | list | tuple | Mapping) or not str(raw).strip():
+        raise InputError(f"{quoted(raw)} is neither a number nor a name.")
+    return str(raw).strip()
+
+
+def _table_or(other: Callable[[Any], Any], entry: Callable[[Any], Any] = read_number) -> Callable[[Any], Any]:
+    return lambda raw: read_table(table_pairs(raw), entry) if is_table(raw) else other(raw)
+
+
+def _features(raw: Any) -> Any:
+    if isinstance(raw, list | tuple) and raw and all(isinstance(part, str) and is_table(part) for part in raw):
+        return read_table([pair for part in raw for pair in table_pairs(part)], read_array)
+    return _table_or(read_array, read_array)(raw)
+
+
+def _row(raw: Any) -> Any:
+    vector = read_vector(raw)
+    return vector if len(vector) > 1 else vector[0]
+
+
+def _per_step(raw: Any) -> Any:
+    return read_vector(raw, limits.EPISODE_STEPS + 1)
+
+
+def _transitions(raw: Any) -> tuple[Transition, ...]:
+    most = limits.MDP_STATES**2 * 2
+    if not isinstance(raw, list | tuple) or not 0 < len(raw) <= most:
+        raise InputError(f"a problem file must list 1 to {most:,} of {{state, action, next, reward, probability}}.")
+    found = []
+    for number, entry in enumerate(raw, 1):
+        with about(f"number {number}"):
+            found.append(_transition(entry))
+    return tuple(found)
+
+
+def _transition(entry: Any) -> Transition:
+    if not isinstance(entry, Mapping):
+        raise InputError(f"{quoted(entry)} is not a table of {listed(Transition._fields)}.")
+    fields = {"probability": ONE} | {str(key).strip().casefold(): value for key, value in entry.items()}
+    for key in fields:
+        if key not in Transition._fields:
+            raise InputError(
+                f"{quoted(key)} is not one of {listed(Transition._fields)}.{did_you_mean(key, Transition._fields)}"
+            )
+    values = []
+    for key, read in zip(Transition._fields, (read_name, read_name, read_name, read_number, _proportion), strict=True):
+        if key not in fields:
+            raise InputError(f"its {key} is missing.")
+        with about(key):
+            values.append(read(fields[key]))
+    return Transition(*values)
+
+
+def read_choice(raw: Any, choices: tuple[str, ...]) -> str:
+    word = re.sub(r"[\s_]+", "-", plain(str(raw)).casefold())
+    if word not in choices:
+        word = _CHOICE_ALIASES.get(word, word)
+    if word not in choices:
+        raise InputError(f"{quoted(raw)} is not one of {listed(choices, 'or')}.{did_you_mean(word, choices)}")
+    return word
+
+
+_proportion = _within(lambda n: 0 <= n <= 1, "from 0 to 1")
+READERS: dict[str, Callable[[Any], Any]] = {
+    "number": read_number,
+    "positive": _within(lambda n: n > 0, "above 0"),
+    "step_size": _within(lambda n: n >= 0, "0 or more"),
+    "proportion": _proportion,
+    "draw": _within(lambda n: 0 <= n < 1, "at least 0 and below 1"),
+    "count": whole_number(1, 10**9),
+    "time": whole_number(0, limits.EPISODE_STEPS),
+    "seed": whole_number(0, 2**64),
+    "places": whole_number(0, limits.PLACES),
+    "vector": read_vector,
+    "array": read_array,
+    "rewards": lambda raw: read_vector(raw, limits.EPISODE_STEPS),
+    "parameters": _table_or(read_array, _row),
+    "by_name": _table_or(read_vector),
+    "values": _table_or(_per_step),
+    "baseline": _table_or(read_number),
+    "features": _features,
+    "episodes": read_episodes,
+    "transitions": _transitions,
+    "name": read_name,
+    "names": _names,
+    "action": _action,
+    "flag": _flag,
+    "text": _text,
+}
+
+
+def read_given(given: Given, raw: Any) -> Any:
+    with about(given.key):
+        value = read_choice(raw, given.choices) if given.choices else READERS[given.kind](raw)
+        if given.key == "features" and not isinstance(value, Table):
+            raise InputError(f"{quoted(raw)} names no state. Write s0=1,2, or use --x for one state.")
+        if given.key == "critic-features" and is_matrix(value.values[0] if isinstance(value, Table) else value):
+            raise InputError("the critic's features are a vector for each state, not a matrix.")
+    return value
+
+
+def written(value: Any) -> Any:
+    """A given's value as a problem file holds it, such that reading it gives the same value."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, Table):
+        return dict(zip(value.names, map(written, value.values), strict=True))
+    if isinstance(value, Transition):
+        return dict(zip(value._fields, map(written, value), strict=True))
+    if isinstance(value, Episode):
+        actions = [f"{a.key}={written(a.value)}" if isinstance(a, Draw) else a for a in value.actions]
+        steps = [f"{s},{a},{written(r)}" for s, a, r in zip(value.states, actions, value.rewards, strict=False)]
+        return ",".join([*steps, *value.states[len(steps) :]]) + " (terminal)" * value.said_terminal
+    if isinstance(value, tuple):
+        return [written(entry) for entry in value]
+    if type(value) is Approx:
+        digits = decimal(value)
+        return "0" if not digits or digits.adjusted() < -limits.NUMBER_EXPONENT else f"{digits:.34g}"
+    return exact_text(value)
+
+
+def exact_text(value: Scalar) -> str:
+    if value.is_Rational:
+        return str(value.p) if value.q == 1 else f"{value.p}/{value.q}"
+    return str(value)

@@ -1,0 +1,112 @@
+"""Text as PDFs, LaTeX, NumPy and MATLAB print it, brought to one plain spelling."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from pgcalc import limits
+from pgcalc.errors import InputError, did_you_mean, listed, quoted
+
+_CHARACTERS = str.maketrans(
+    dict.fromkeys("−‐‑‒–—―﹣－", "-")
+    | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062", "")
+    | dict.fromkeys("×·⋅∙•∗✕", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("′’‘´ʹ", "'")
+    | dict.fromkeys("“”„″", '"')
+    | dict.fromkeys("⟨〈〈", "(")
+    | dict.fromkeys("⟩〉〉", ")")
+    | dict.fromkeys("→⟶⇒➔➝↦", "->")
+    | {"ᵀ": "^T", "⊤": "T", "√": "sqrt", "ˆ": "^", "\r": "\n"}
+)
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+")
+# Normalising would run these into the digit before them: 1½ would read as 11/2, and 1₂ as 12.
+_JOINS_A_DIGIT = re.compile(r"(?<![^\W\d])\d\s?[¼-¾⅐-⅞]|(?<!\w)[0-9.]+[₀-₉]")
+_VULGAR = re.compile("[¼-¾⅐-⅞]")
+_LATEX = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        (r"\\\\", ";"),
+        (r"\\begin\{[bp]?matrix\}", "["),
+        (r";?\s*\\end\{[bp]?matrix\}", "]"),
+        (r"\\(?:left|right|displaystyle)(?![a-z])|\\[()\[\]!]|\{\}", ""),
+        (r"\\[,;: ]|\\q?quad", " "),
+        (r"\\(?:text|math)[a-z]*\{([^{}]*)\}|\\boldsymbol\{([^{}]*)\}", r"\1\2"),
+        (r"\\(?:times|cdot)", "*"),
+        (r"\\(?:top|intercal)", "T"),
+        (r"\\(?:to|rightarrow|longrightarrow)(?![a-z])", "->"),
+        (r"\\approx", "≈"),
+        (r"\\(?:leftarrow|gets)", "←"),
+        (r"\\langle", "("),
+        (r"\\rangle", ")"),
+        (r"\\[dt]?frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}", r"(({\1})/({\2}))"),
+        (r"\\(%|[A-Za-z]+)", r"\1"),
+    ]
+]
+_END_MARKERS = {"terminal", "term", "end", "done", "st", "terminalstate", "sterminal"}
+
+
+def plain(text: str) -> str:
+    """One spelling for dashes, spaces, quotes, arrows, raised powers and LaTeX."""
+    if not text.isascii():
+        if _JOINS_A_DIGIT.search(text):
+            raise InputError(f"{quoted(text)} could be read in two ways. Write it as a decimal, such as 1.5.")
+        text = _VULGAR.sub(lambda found: f"({found[0]})", text)
+        text = _RAISED.sub(lambda found: f"^({found[0]})", text).translate(_CHARACTERS)
+        text = unicodedata.normalize("NFKC", text).translate(_CHARACTERS)
+    if "\\" in text:
+        text = text.replace("&", ",") if "matrix}" in text else text
+        for pattern, replacement in _LATEX:
+            text = pattern.sub(replacement, text)
+    return text.replace("\r", "\n").strip().strip("$").strip()
+
+
+def read_name(raw: object) -> str:
+    """A state's or an action's name as it is shown: unquoted, and otherwise as typed."""
+    if isinstance(raw, bool) or not isinstance(raw, str | int):
+        raise InputError(f"{quoted(raw)} is not a name.")
+    name = " ".join(plain(str(raw)).split()).strip("\"'` ") if not _is_primed(raw) else plain(str(raw))
+    if not name or len(name) > limits.NAME_LENGTH or not name.isprintable() or re.search(r"[,;=]|->", name):
+        raise InputError(f"{quoted(raw)} is not a name: use 1 to {limits.NAME_LENGTH} characters, with no , ; = or ->.")
+    return name
+
+
+def _is_primed(raw: object) -> bool:
+    return bool(re.fullmatch(r"\s*\w+['′’]+\s*", str(raw)))
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """What decides whether two spellings are one name: s0, S_0 and s_{0} are, and so are center and centre."""
+    key = re.sub(r"[\s_{}$]", "", name.casefold())
+    return "center" if key == "centre" else key.removeprefix("+")
+
+
+def is_end_marker(name: str) -> bool:
+    return name_key(name) in _END_MARKERS
+
+
+class Names(tuple[str, ...]):
+    """Names in order, found under any of their spellings."""
+
+    _places: dict[str, int]
+
+    def __new__(cls, names: Iterable[str] = ()) -> "Names":
+        self = super().__new__(cls, names)
+        self._places = {}
+        for place, name in enumerate(self):
+            if self._places.setdefault(name_key(name), place) != place:
+                raise InputError(f"{quoted(name)} is there twice (letter case does not tell names apart).")
+        return self
+
+    def __contains__(self, name: object) -> bool:
+        return name_key(str(name)) in self._places
+
+    def place(self, name: str, among: str) -> int:
+        if name not in self:
+            raise InputError(f"{quoted(name)} is not among {among}: {listed(self)}.{did_you_mean(name, self)}")
+        return self._places[name_key(name)]
+
+    def covers(self, others: Iterable[str]) -> bool:
+        return all(name in self for name in others)
