@@ -1,0 +1,1 @@
+"""The mathematics: policies, signals and the update that joins them."""

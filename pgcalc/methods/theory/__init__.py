@@ -1,0 +1,1 @@
+"""The theorem on a small MDP, what a baseline does, and the derivations."""
