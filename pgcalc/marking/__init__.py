@@ -1,0 +1,1 @@
+"""Marking hand-worked answers, and setting problems to practise on."""

@@ -1,0 +1,166 @@
+"""Finds the step, and the entries of it, that a person means by a name such as θ′[left] or G₁."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from pgcalc.errors import InputError, did_you_mean, listed, quoted
+from pgcalc.problem.givens import GIVENS
+from pgcalc.problem.text import Names, name_key, plain
+from pgcalc.working import arrays
+from pgcalc.working.notation import Notation
+from pgcalc.working.steps import Step, Working
+
+_WORDS = str.maketrans({
+    "μ": "mu", "θ": "theta", "δ": "delta", "π": "pi", "σ": "sigma", "η": "eta", "α": "alpha", "γ": "gamma",
+    "∇": "grad", "Δ": "d", "Â": "adv",
+})  # fmt: skip
+_SYNONYMS = {
+    "mu": "mean",
+    "deviation": "a-mu, dev",
+    "factor": "(a-mu)/sigma^2",
+    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi, grad theta ln pi(a|s), grad ln pi(a|s)",
+    "pi": "probabilities, probability, policy, density, p",
+    "log_pi": "ln pi, ln pi(a|s)",
+    "preferences": "h, logits, preference",
+    "action": "a",
+    "G": "return, Gt",
+    "V": "value, V(s)",
+    "V_next": "next value, V', V(s')",
+    "target": "td target, y",
+    "delta": "td error, td, delta t",
+    "advantage": "A, adv, gae, G-b",
+    "theta_step": "d theta, change, step",
+    "theta_new": "theta', new theta, theta t+1",
+    "w_new": "w', new w",
+    "mu_new": "mu', new mu",
+    "pi_new": "pi', new pi",
+}
+_ENTRY = re.compile(r"(.+?)\s*((?:\[[^\[\]]+\]\s*){1,2}|\([^()]+\))")
+
+
+class Target(NamedTuple):
+    name: str  # the id, with the entry if only part is meant
+    step: Step
+    positions: tuple[int, ...]  # among the step's entries, row by row
+    shape: tuple[int, ...]
+
+
+def _spelling(name: str) -> str:
+    text = re.sub(r"Delta\s*(?=theta|θ|w\b)", "d", plain(name)).translate(_WORDS).casefold()
+    return re.sub(r"[\s_{}()^*$-]", "", text.replace("nabla", "grad"))
+
+
+def _whole(step: Step) -> Target:
+    return Target(step.id, step, tuple(range(len(arrays.entries(step.value)))), arrays.shape(step.value))
+
+
+class StepNames:
+    def __init__(self, working: Working) -> None:
+        self.working = working
+
+    @cached_property
+    def _tiers(self) -> list[dict[str, list[Step]]]:
+        """Ids, then symbols and synonyms, then labels. The first tier to know a name decides."""
+        tiers: list[dict[str, list[Step]]] = [defaultdict(list) for _ in range(3)]
+        n = Notation()
+        for step in self.working.steps.values():
+            episode, t = step.place.episode, step.place.t
+            tiers[0][_spelling(step.id)].append(step)
+            words = {step.kind, step.symbol or n.spell(step.term.write).text, *_SYNONYMS.get(step.kind, "").split(", ")}
+            words = set(map(_spelling, filter(None, words)))
+            if not step.kind.endswith(("_new", "_step")):  # θ′₁ could as well be an entry
+                words |= {f"{word}{t or 0}" for word in words}
+            for word in words | {f"ep{episode}{word}" for word in words if episode}:
+                tiers[1][word].append(step)
+            tiers[2][_spelling(step.label)].append(step)
+        return tiers
+
+    def _steps(self, name: str) -> list[Step]:
+        if name in self.working.steps:
+            return [self.working.steps[name]]
+        spelling = _spelling(name)
+        found = next((tier[spelling] for tier in self._tiers if spelling in tier), [])
+        as_written = [step for step in found if step.symbol == name]
+        final = [step for step in found if step.id == step.kind]
+        return as_written if len(as_written) == 1 else final if len(final) == 1 else found
+
+    def first_result(self) -> Target:
+        return _whole(self.working.results[0])
+
+    def find(self, name: str) -> Target:
+        name = name.strip()
+        found = self._steps(name)
+        if len(found) == 1:
+            return _whole(found[0])
+        entry = _ENTRY.fullmatch(name)
+        if not found and entry and (found := self._steps(entry[1])):
+            indexes = [part.strip(" '\"") for part in re.split(r"\]\s*\[|,", entry[2].strip()[1:-1].partition("|")[0])]
+            if in_state := self._in_state(found, indexes):
+                return _whole(in_state)
+            if len(found) == 1:
+                return _part(found[0], indexes)
+        if found:
+            raise InputError(
+                f"{quoted(name)} could be {listed((step.id for step in found), 'or', 6)}. Use one of those names."
+            )
+        raise self._unknown(name)
+
+    def _in_state(self, found: list[Step], indexes: list[str]) -> Step | None:
+        """V(center) is whichever single value is about that state."""
+        kinds = {step.kind for step in found} | ({"V_next"} if found[0].kind == "V" else set())
+        about_it = [
+            step for step in self.working.steps.values()
+            if step.kind in kinds and type(step.value) is not tuple and name_key(step.state or "") == name_key(indexes[0])
+        ]  # fmt: skip
+        return about_it[0] if len(indexes) == 1 and len(about_it) == 1 else None
+
+    def given_named(self, name: str) -> str | None:
+        """The given that a line such as α = 0.01 restates."""
+        spelling = _spelling(name)
+        return next(
+            (key for key in self.working.givens if spelling in (_spelling(key), _spelling(GIVENS[key].symbol))), None
+        )
+
+    def _unknown(self, name: str) -> InputError:
+        if bare := re.fullmatch(r"(theta|w)(?:'|new)?(\d*)'?", _spelling(name)):
+            stem, index = bare.groups()
+            if f"{stem}_new" in self.working.steps:
+                meanings = (
+                    f"an entry, or {stem} after a step: write {stem}_new[{index}] for that entry"
+                    if index
+                    else f"the old or the new {stem}: write {stem}_new"
+                )
+                after = f", or {stem}_new_{index} for {stem} after step {index}" * (
+                    f"{stem}_new_{index}" in self.working.steps
+                )
+                return InputError(f"{quoted(name)} could mean {meanings}{after}.")
+        ids = list(self.working.steps)
+        return InputError(
+            f"{quoted(name)} is not a step of this problem.{did_you_mean(name, ids[:500])} The steps are {listed(ids, most=16)}."
+        )
+
+
+def _index(text: str, size: int, labels: tuple[str, ...] | None, step: Step) -> int:
+    names = Names(labels or ())
+    counted = int(text) - 1 if re.fullmatch(r"[0-9]{1,6}", text) and 1 <= int(text) <= size else None
+    if text in names:
+        return names.place(text, "")
+    if counted is None:
+        by_name = f", or by name: {listed(names, 'or')}" * bool(names)
+        raise InputError(f"{step.id} has no entry {quoted(text)}. Count from 1 to {size}{by_name}.")
+    return counted
+
+
+def _part(step: Step, indexes: list[str]) -> Target:
+    size = arrays.shape(step.value)
+    if len(indexes) > len(size):
+        raise InputError(f"{step.id} is {arrays.describe_shape(size)}, so it has no entry {quoted(','.join(indexes))}.")
+    name = f"{step.id}[{','.join(indexes)}]"
+    row = _index(indexes[0], size[0], step.labels, step)
+    if len(size) == 1:
+        return Target(name, step, (row,), ())
+    if len(indexes) == 1:
+        return Target(name, step, tuple(range(row * size[1], (row + 1) * size[1])), size[1:])
+    return Target(name, step, (row * size[1] + _index(indexes[1], size[1], None, step),), ())
