@@ -1,0 +1,1 @@
+"""Many seeded runs of an algorithm in a small environment."""
