@@ -1,0 +1,20 @@
+"""Exact, annotated working for policy-gradient exam numericals."""
+
+from typing import TYPE_CHECKING, Any
+
+from pgcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from pgcalc.api import Lesson, Report, Solution, SolvedStep, Training, derive, load, solve, train
+
+__version__ = "1.0.0"
+__all__ = ["InputError", "Lesson", "Report", "Solution", "SolvedStep", "Training", "derive", "load", "solve", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads on first use, so that --help and completion need no SymPy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'pgcalc' has no attribute {name!r}")
+    from pgcalc import api
+
+    return getattr(api, name)

@@ -1,0 +1,261 @@
+"""The Python API. The command line is a shell over it."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from pgcalc import limits
+from pgcalc.errors import InputError, about, listed
+from pgcalc.methods import solver
+from pgcalc.problem.files import load_problem
+from pgcalc.problem.givens import GIVENS, WORKING_COMMANDS
+from pgcalc.problem.problem import Problem, overridden, read_problem
+from pgcalc.problem.readers import read_choice, read_given, whole_number
+from pgcalc.render import json_output
+from pgcalc.render.blocks import Block, Style
+from pgcalc.render.formats import writer
+from pgcalc.render.working_layout import STEP_CHOICES, lay_out
+from pgcalc.working.notation import Notation
+from pgcalc.working.steps import Working
+
+if TYPE_CHECKING:
+    from pgcalc.marking.marker import Marker, Marks
+    from pgcalc.training.study import Study
+
+Format = Literal["table", "json", "markdown", "latex"]
+FORMATS = ("table", "json", "markdown", "latex")
+Progress = Callable[[int, int], None]
+
+
+def read_digits(digits: object) -> int:
+    with about("digits"):
+        return whole_number(0, limits.PLACES)(digits)
+
+
+class Output:
+    """Something that can be shown in every format."""
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        raise NotImplementedError
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        """What --json prints."""
+        raise NotImplementedError
+
+    def json_pieces(self, digits: int, ascii_only: bool) -> Iterator[str]:
+        yield json.dumps(self.to_dict(digits), ensure_ascii=ascii_only) + "\n"
+
+    def render(
+        self, format: Format = "table", *, digits: int = 4, steps: str = "auto", width: int = 80, fragment: bool = False
+    ) -> str:
+        """The text that the command line prints with these options."""
+        digits, steps, chosen = read_digits(digits), read_choice(steps, STEP_CHOICES), read_choice(format, FORMATS)
+        if chosen == "json":
+            return "".join(self.json_pieces(digits, ascii_only=False))
+        return writer(chosen, digits, fragment, width).document(lambda style: self.lay_out(style, steps))
+
+    def __repr__(self) -> str:
+        return self.render().rstrip()
+
+    def _repr_markdown_(self) -> str:
+        return self.render("markdown")
+
+
+class SolvedStep(NamedTuple):
+    label: str
+    formula: str
+    substituted: str
+    exact: Any
+    value: Any
+    uses: list[str]
+    note: str
+    labels: list[str] | None = None
+
+
+class Solution(Output):
+    """A worked problem."""
+
+    def __init__(self, working: Working) -> None:
+        self.working = working
+
+    @cached_property
+    def steps(self) -> dict[str, SolvedStep]:
+        """Every step by id, in working order."""
+        n = Notation()
+        return {id: SolvedStep(**json_output.step_entry(step, n)) for id, step in self.working.steps.items()}
+
+    @property
+    def result(self) -> dict[str, Any]:
+        """The command's results by id, as floats and lists of floats."""
+        return {step.id: json_output.value_of(step) for step in self.working.results}
+
+    @property
+    def next(self) -> dict[str, Any] | None:
+        """The givens for carrying on from the new parameters; None if they hold a symbol."""
+        return None if self.working.next is None else json_output.problem_file(self.working.next)
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        return lay_out(self.working, style, steps)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        return json_output.as_dict(self.working, read_digits(digits))
+
+    def json_pieces(self, digits: int, ascii_only: bool) -> Iterator[str]:
+        return json_output.json_pieces(self.working, digits, ascii_only)
+
+    def marker(self, places: Any = None, tolerance: Any = None) -> "Marker":
+        from pgcalc.marking.marker import Marker
+        from pgcalc.marking.rules import Rules
+
+        rules = Rules.read(places, tolerance)
+        markers = self.__dict__.setdefault("_markers", {})
+        return markers.get(rules) or markers.setdefault(rules, Marker(self.working, rules))
+
+    def check(
+        self, answers: Mapping[str, Any] | str | list[str], *, places: Any = None, tolerance: Any = None
+    ) -> "Report":
+        """Mark answers: a mapping by step, the text of an answer sheet, or a list of ID=VALUE."""
+        from pgcalc.marking.answers import answer_from_line, read_answer, read_sheet
+
+        marker = self.marker(places, tolerance)
+        if isinstance(answers, str):
+            return Report(self.working, marker.mark(*read_sheet(marker.names, answers)))
+        if not answers:
+            raise InputError("there are no answers to mark.")
+        if isinstance(answers, Mapping):
+            read = [read_answer(marker.names.find(name), value) for name, value in answers.items()]
+        else:
+            read = [answer_from_line(marker.names, line) for line in answers]
+        return Report(self.working, marker.mark(read))
+
+
+class Report(Output):
+    """One student's marks."""
+
+    def __init__(self, working: Working, marks: "Marks") -> None:
+        self.working, self._marks = working, marks
+
+    @property
+    def passed(self) -> bool:
+        return self._marks.passed
+
+    @property
+    def marks(self) -> dict[str, dict[str, Any]]:
+        """For each answer: its text, its verdict, the slips that reproduce it, and a hint."""
+        from pgcalc.render.marks_layout import marks_entry
+
+        return marks_entry(self._marks)["marks"]
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        from pgcalc.render.marks_layout import lay_out_marks
+
+        return lay_out_marks(self.working, self._marks, style)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        from pgcalc.render.marks_layout import marks_entry
+
+        output = json_output.as_dict(self.working, read_digits(digits))
+        return output | {"notes": output["notes"] + self._marks.notes} | marks_entry(self._marks)
+
+
+class Lesson(Output):
+    """A derivation."""
+
+    def __init__(self, topic: str) -> None:
+        from pgcalc.methods.theory.derivations import DERIVATIONS
+
+        with about("topic"):
+            self.topic = read_choice(topic, tuple(DERIVATIONS))
+        self.derivation = DERIVATIONS[self.topic]()
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        from pgcalc.render.lesson_layout import lay_out_derivation
+
+        return lay_out_derivation(self.derivation, style)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        from pgcalc.render.lesson_layout import derivation_dict
+
+        return derivation_dict(self.topic, self.derivation)
+
+
+class Training(Output):
+    """Learning curves."""
+
+    def __init__(self, study: "Study") -> None:
+        self.study, self.width = study, 80
+
+    @property
+    def curves(self) -> list[dict[str, Any]]:
+        return self.to_dict()["curves"]
+
+    def save_plot(self, path: str | PathLike[str]) -> None:
+        """Write the curves as a PNG or an SVG."""
+        from pgcalc.render.charts import check_picture_path, save
+        from pgcalc.render.study_layout import learning_chart
+
+        check_picture_path(fspath(path))
+        save(learning_chart(self.study), fspath(path))
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        from pgcalc.render.study_layout import lay_out_study
+
+        return lay_out_study(self.study, style, self.width)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        from pgcalc.render.study_layout import study_dict
+
+        return study_dict(self.study)
+
+
+def work(command: str | None, problem: Problem, progress: Progress | None = None) -> Solution:
+    """Solve a problem that has been read. With no command, its `find` names one."""
+    command = command or problem.get("find")
+    if command is None:
+        raise InputError(
+            f'find is missing. Add find = "update" or give --find; it may be {listed(WORKING_COMMANDS, "or")}.'
+        )
+    with about("command"):
+        command = read_choice(command, WORKING_COMMANDS)
+    return Solution(solver.solve(command, problem, progress=progress))
+
+
+def solve(command: str | None = None, problem: Mapping[str, Any] | None = None, /, **givens: Any) -> Solution:
+    """Work a command. Keywords are givens (`return_`, `lambda_`, `alpha_w`), and override those in `problem`."""
+    return work(command, overridden(read_problem(problem or {}), read_problem(givens)))
+
+
+def load(path: str | PathLike[str]) -> dict[str, Any]:
+    """The givens in a TOML or JSON problem file, ready for `solve`."""
+    return json_output.problem_file(load_problem(fspath(path)))
+
+
+def derive(topic: str) -> Lesson:
+    return Lesson(topic)
+
+
+def train(
+    env: str | PathLike[str], /, *, alpha: Any = (), episodes: Any = 1000, runs: Any = 20, max_steps: Any = 1000,
+    progress: Progress | None = None, **givens: Any,
+) -> Training:  # fmt: skip
+    """Train in "corridor", "lane-keeping" or an MDP file. `alpha` may be a list of step sizes to compare."""
+    from pgcalc.training import study
+
+    name = fspath(env)
+    built_in = "." not in name and "/" not in name and name != "-"
+    problem = overridden(read_problem({"env": name}) if built_in else load_problem(name), read_problem(givens))
+    sizes = []
+    for key, raw, most in (
+        ("episodes", episodes, limits.TRAINING_EPISODES),
+        ("runs", runs, 10**5),
+        ("max-steps", max_steps, 10**6),
+    ):
+        with about(key):
+            sizes.append(whole_number(1, most)(raw))
+    alphas = [
+        read_given(GIVENS["alpha"], raw)
+        for raw in (alpha if isinstance(alpha, Iterable) and not isinstance(alpha, str) else [alpha])
+    ]
+    return Training(study.train(problem, alphas, study.Size(*sizes), progress))

@@ -1,0 +1,98 @@
+"""Builds the Typer application, and turns every way that a command can end into an exit status."""
+
+import codecs
+import io
+import os
+import sys
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Annotated
+
+import typer
+
+from pgcalc import __version__
+from pgcalc.cli.commands import COMMANDS
+from pgcalc.cli.options import typer_command
+from pgcalc.cli.streams import ClosedPipe, complain
+from pgcalc.errors import InputError
+from pgcalc.render.characters import to_ascii
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_HELP = """Exact, annotated working for policy-gradient exam numericals. Start with:
+
+\b
+pgcalc update --state left --action -0.3 --alpha 0.01 --return 1
+
+Add --answer to have your own result marked, or run pgcalc practice.
+Each command's --help opens with an example."""
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pgcalc {__version__}")
+        raise typer.Exit
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """With `only`, just that command is built, since building every option takes time."""
+    app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+
+    @app.callback(help=_HELP, invoke_without_command=True)
+    def start(
+        context: typer.Context,
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        ] = False,
+    ) -> None:
+        if context.invoked_subcommand is None:
+            print(context.get_help())
+
+    completing = any(name.endswith("_COMPLETE") for name in os.environ)
+    for name, command in COMMANDS.items():
+        if only in (None, name):
+            function = typer_command(name, command, with_options=only is not None or completing)
+            app.command(name, help=command.help, short_help=command.summary, rich_help_panel=command.panel)(function)
+    return app
+
+
+def _spell_in_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return to_ascii(error.object[error.start : error.end]).encode("ascii", "backslashreplace").decode(), error.end
+
+
+def _with_bare_plot(arguments: list[str]) -> list[str]:
+    """Typer has no options whose value is optional, so a bare --plot is given one here."""
+    pairs = zip_longest(arguments, arguments[1:], fillvalue="--")
+    return ["--plot=-" if word == "--plot" and after.startswith("--") else word for word, after in pairs]
+
+
+def run(arguments: list[str]) -> int:
+    codecs.register_error("pgcalc", _spell_in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="pgcalc")
+    named = next((word for word in arguments[:2] if word in COMMANDS), None)
+    try:
+        build_app(named)(_with_bare_plot(arguments), prog_name="pgcalc")
+    except SystemExit as stop:
+        closed = isinstance(stop.__context__, BrokenPipeError)
+        return _quietly() if closed else int(stop.code or 0)
+    except ClosedPipe:
+        return _quietly()
+    except InputError as error:
+        complain(str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        complain(f"cannot read or write: {error.strerror}.")
+        _quietly()
+        return BAD_INPUT
+    return 0
+
+
+def _quietly() -> int:
+    """Nobody is reading any more; keep Python from failing again as it flushes at exit."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,46 @@
+"""`check`: one answer sheet, or a class."""
+
+from pathlib import Path
+
+from pgcalc import api, limits
+from pgcalc.cli import streams
+from pgcalc.cli.options import Request
+from pgcalc.cli.printer import Printer
+from pgcalc.cli.solving import WRONG_ANSWER
+from pgcalc.errors import InputError, about
+from pgcalc.marking.classes import find_header, mark_class
+from pgcalc.problem.files import file_label, load_problem, read_text
+from pgcalc.problem.problem import overridden, read_problem
+from pgcalc.render.marks_layout import class_csv, lay_out_class, student_entry
+
+
+def check(request: Request) -> int:
+    options, printer = request.options, Printer(request.options, (*api.FORMATS, "csv"))
+    path, standard = options["answers"], {name: options.get(name) for name in ("places", "tolerance")}
+    if path == options["problem"] == "-":
+        raise InputError("the problem and the answers cannot both come from the pipe. Put one in a file.")
+    problem = overridden(load_problem(options["problem"]), read_problem(request.givens))
+    with about(file_label(options["problem"])):
+        solution = api.work(None, problem)
+    marker = solution.marker(**standard)
+    with about(file_label(path)):
+        text = read_text(path, limits.CLASS_BYTES)
+        if Path(path).suffix.casefold() not in (".csv", ".tsv") and not find_header(text):
+            if printer.format == "csv":
+                raise InputError('--format csv is for a class, whose header row has a "student" column.')
+            report = solution.check(text, **standard)
+            printer.show(report)
+            printer.close()
+            return 0 if report.passed else WRONG_ANSWER
+        with streams.progress_bar("Marking") as progress:
+            marked = mark_class(marker, text, progress)
+    if printer.format == "json":
+        printer.json(*(student_entry(student, marked) for student in marked.students))
+    elif printer.format == "csv":
+        streams.write(class_csv(marked))
+    else:
+        printer.blocks(lambda style: lay_out_class(solution.working, marked, style))
+    for warning in marked.warnings() if printer.format in ("json", "csv") else ():
+        streams.complain(warning)
+    printer.close()
+    return 0 if all(student.passed for student in marked.students) else WRONG_ANSWER

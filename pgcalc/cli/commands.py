@@ -1,0 +1,84 @@
+"""Every command: its example, its summary and its own options. The givens come from their table."""
+
+from pgcalc.cli.options import Argument, Command, Option
+
+_FORMAT = Option("format", "table|json|markdown|latex", "How to print.")
+_JSON = Option("json", "", "Short for --format json.")
+_FRAGMENT = Option("fragment", "", "With --format latex, leave out the preamble.")
+_DIGITS = Option("digits", "N", "The decimal places shown. Default 4.")
+_SHOWING = (_FORMAT, _JSON, _DIGITS, _FRAGMENT)
+_STEPS = Option("steps", "auto|all|summary", "How much of a long episode to work.")
+_QUIET = Option("quiet", "", "Print the results alone.")
+_STANDARD = (
+    Option("places", "N", "Require answers to be right to N decimal places.", "Marking"),
+    Option("tolerance", "SIZE", "Accept answers within this, such as 0.01 or 1%.", "Marking"),
+)
+_FROM = Option("from", "FILE", "Read givens from TOML, JSON or pgcalc's output; - is a pipe.", "Problem")
+_ANSWER = Option("answer", "ID=VALUE", "Mark your own answer to a step. Repeat for more.", "Marking", repeats=True)
+_PLOT = Option("plot", "FILE", "Draw the density: bare, in the terminal; or to a PNG or SVG.")
+_LANE_STEP = "--state left --action -0.3"
+
+
+def _working(summary: str, example: str, *extra: Option, episodes: bool = False) -> Command:
+    options = (_FROM, _ANSWER, *_STANDARD, *_SHOWING, _STEPS._replace(hidden=not episodes), _QUIET, *extra)
+    return Command("solving:work", "Work a question", summary, f"pgcalc {example}", options)
+
+
+COMMANDS = {
+    "update": _working(
+        "The whole chain to the new parameters, for one transition or whole episodes.",
+        f"update {_LANE_STEP} --alpha 0.01 --return 1", _PLOT, episodes=True,
+    ),
+    "mu": _working("The Gaussian's mean μ = θᵀx, in one state or in each.", "mu --theta -0.5,0,0.5 --state left"),
+    "policy": _working("The actions' probabilities, or the Gaussian density.", "policy --preferences 2,1,0"),
+    "sample": _working("Draw an action, and show where draws tend to fall.", "sample --state left --z 1", _PLOT),
+    "grad-logpi": _working("The score ∇ ln π(a|s).", f"grad-logpi {_LANE_STEP}"),
+    "return": _working("The return at every step, or the n-step returns.", "return --rewards 10,15 --gamma 0.9", episodes=True),
+    "td-error": _working(
+        "The TD error δ, and with --alpha-w the critic's step.",
+        "td-error --reward 1 --gamma 0.9 --value 0.5 --next-value 0.8", episodes=True,
+    ),
+    "advantage": _working("Q - V for each action; along an episode, G - V or GAE.", "advantage --q 400,300,200,100 --value 200", episodes=True),
+    "solve": Command(
+        "solving:solve", "Work a question", "Work problem files: TOML, JSON, or JSON Lines with one problem on each line.",
+        """echo '{"find": "mu", "state": "left"}' | pgcalc solve -""",
+        (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET), (Argument("files", "Problem files; - is a pipe.", several=True),),
+    ),
+    "check": Command(
+        "checking:check", "Check and practise", "Mark an answer sheet, or a class's CSV.",
+        "echo 'factor = 1' | pgcalc check examples/lane-keeping.toml -",
+        (*_STANDARD, _FORMAT._replace(metavar=f"{_FORMAT.metavar}|csv"), _JSON, _DIGITS, _FRAGMENT),
+        (Argument("problem", "The problem file."), Argument("answers", "An answer sheet or a class's CSV; - is a pipe.")),
+    ),
+    "practice": Command(
+        "practising:practice", "Check and practise", "Set a fresh problem and mark each step as you type it, or print a paper.",
+        "pgcalc practice --topic softmax --seed 1",
+        (
+            Option("topic", "lane-keeping|softmax|returns|baseline|actor-critic", "What to practise.", "Problem"),
+            Option("seed", "N", "The same seed sets the same problems.", "Problem"),
+            Option("count", "N", "How many problems. Default 1.", "Problem"),
+            Option("paper", "", "Print the questions without asking them, as any --format does.", "Problem"),
+            Option("key", "", "Print the worked solutions to the paper with this seed.", "Problem"),
+            *_SHOWING,
+        ),
+        takes_givens=False,
+    ),
+    "theorem": _working("The policy gradient theorem on a small MDP, and what a baseline does.", "theorem --env corridor --theta 0,0", episodes=True)._replace(panel="See the theory"),
+    "derive": Command(
+        "studying:derive", "See the theory", "Derive a formula line by line.", "pgcalc derive gaussian-mean", (_FORMAT, _JSON, _FRAGMENT),
+        (Argument("topic", "gaussian-mean, gaussian-spread, softmax, sigmoid, log-derivative, dynamics or baseline."),),
+        takes_givens=False,
+    ),
+    "train": Command(
+        "studying:train", "See the theory", "Run an algorithm for many episodes, and plot the learning curves.",
+        "pgcalc train corridor --alpha 2^-13 --alpha 2^-14 --runs 5",
+        (
+            Option("alpha", "NUMBER", "The policy's step size. Repeat to compare several.", "Update", repeats=True),
+            Option("episodes", "N", "Episodes in each run. Default 1000.", "Runs"),
+            Option("runs", "N", "Runs for each step size. Default 20.", "Runs"),
+            Option("max-steps", "N", "Cut an episode after this many steps. Default 1000.", "Runs"),
+            _PLOT._replace(help="Also save the curves, as a PNG or an SVG."), *_SHOWING,
+        ),
+        (Argument("environment", "corridor, lane-keeping or an MDP file."),),
+    ),
+}  # fmt: skip

@@ -1,0 +1,123 @@
+"""Turns a command's declaration, and the table of givens, into a function that Typer can read."""
+
+from collections.abc import Callable
+from importlib import import_module
+from inspect import Parameter, Signature
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from pgcalc.errors import InputError, quoted
+from pgcalc.problem.givens import GIVENS, Given
+
+
+class Option(NamedTuple):
+    name: str
+    metavar: str  # empty for a flag; choices are separated by |
+    help: str
+    panel: str = "Output"
+    repeats: bool = False
+    hidden: bool = False
+
+
+class Argument(NamedTuple):
+    name: str
+    help: str
+    several: bool = False
+    required: bool = True
+
+
+class Command(NamedTuple):
+    action: str  # module:function in this package, imported only when the command runs
+    panel: str
+    summary: str
+    example: str
+    options: tuple[Option, ...]
+    arguments: tuple[Argument, ...] = ()
+    takes_givens: bool = True
+
+    @property
+    def help(self) -> str:
+        return f"\b\n{self.example}\n\n{self.summary}"
+
+
+class Request(NamedTuple):
+    """What was typed, still as text."""
+
+    command: str
+    options: dict[str, Any]
+    givens: dict[str, Any]
+
+
+_METAVARS = {
+    "flag": "", "name": "NAME", "names": "NAMES", "text": "TEXT", "episodes": "STEPS", "features": "TABLE",
+    "array": "ARRAY", "parameters": "ARRAY", "vector": "VECTOR", "rewards": "VECTOR", "by_name": "VECTOR",
+    "values": "TABLE", "action": "ACTION",
+}  # fmt: skip
+
+
+def _option_for(given: Given, command: str) -> Option:
+    metavar = "|".join(given.choices) or _METAVARS.get(given.kind, "NUMBER")
+    return Option(given.key, metavar, given.help, given.group, given.repeats, command not in given.commands.split())
+
+
+def _parameter(option: Option) -> Parameter:
+    choices = option.metavar.split("|") if "|" in option.metavar else []
+    declared = typer.Option(
+        f"--{option.name}",
+        metavar="WORD" if choices else option.metavar or None,
+        help=option.help + f" One of {', '.join(choices)}." * bool(choices),
+        rich_help_panel=option.panel,
+        hidden=option.hidden,
+        show_default=False,
+        autocompletion=(lambda: choices) if choices else None,
+    )
+    # Every value is collected, so that a repeated option is noticed and not silently replaced.
+    kind, default = (list[str] | None, None) if option.metavar else (bool, False)
+    return Parameter(
+        _identifier(option.name), Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
+
+
+def _positional(argument: Argument) -> Parameter:
+    declared = typer.Argument(metavar=argument.name.upper(), help=argument.help, show_default=False)
+    kind = list[str] if argument.several else str if argument.required else str | None
+    default = Parameter.empty if argument.required else None
+    return Parameter(
+        _identifier(argument.name), Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
+
+
+def _identifier(name: str) -> str:
+    return name.replace("-", "_") + "_"
+
+
+def _single(option: Option, values: Any) -> Any:
+    if not isinstance(values, list) or (option.repeats and len(values) > 1):
+        return values
+    if len(set(values)) > 1:
+        raise InputError(
+            f"--{option.name} is given twice, as {quoted(values[0])} and {quoted(values[-1])}. Give it once."
+        )
+    return values if option.repeats and option.name not in GIVENS else values[0]
+
+
+def typer_command(name: str, command: Command, with_options: bool) -> Callable[..., None]:
+    own = {option.name for option in command.options}
+    givens = [_option_for(given, name) for key, given in GIVENS.items() if command.takes_givens and key not in own]
+
+    def function(**typed: Any) -> None:
+        def collected(options: Any) -> dict[str, Any]:
+            return {o.name: _single(o, value) for o in options if (value := typed[_identifier(o.name)])}
+
+        positional = {argument.name: typed[_identifier(argument.name)] for argument in command.arguments}
+        module, action = command.action.split(":")
+        request = Request(name, collected(command.options) | positional, collected(givens))
+        raise typer.Exit(getattr(import_module(f"pgcalc.cli.{module}"), action)(request))
+
+    parameters = (
+        [*map(_positional, command.arguments), *map(_parameter, (*givens, *command.options))] if with_options else []
+    )
+    function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return function

@@ -1,0 +1,32 @@
+"""`derive` and `train`."""
+
+from pgcalc import api
+from pgcalc.cli import streams
+from pgcalc.cli.options import Request
+from pgcalc.cli.printer import Printer
+from pgcalc.render.charts import check_picture_path
+
+
+def derive(request: Request) -> int:
+    printer = Printer(request.options)
+    printer.show(api.derive(request.options["topic"]))
+    printer.close()
+    return 0
+
+
+def train(request: Request) -> int:
+    options, printer = request.options, Printer(request.options)
+    picture = options.get("plot", "-")
+    if picture != "-":
+        check_picture_path(picture)
+    settings = {
+        name.replace("-", "_"): options[name] for name in ("alpha", "episodes", "runs", "max-steps") if name in options
+    }
+    with streams.progress_bar("Training") as progress:
+        training = api.train(options["environment"], progress=progress, **settings, **request.givens)
+    if picture != "-":
+        training.save_plot(picture)
+    training.width = streams.width()
+    printer.show(training)
+    printer.close()
+    return 0

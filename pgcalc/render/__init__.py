@@ -1,0 +1,1 @@
+"""Output in each format. Nothing here does arithmetic."""

@@ -1,0 +1,82 @@
+"""A document, laid out but not yet in any format. The terminal, Markdown and LaTeX each write these blocks."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from pgcalc.working.notation import Notation
+
+Tone: TypeAlias = Literal["plain", "quiet", "good", "partial", "bad"]
+
+
+class Style(NamedTuple):
+    """How a format spells displayed formulas, formulas within a line, and numbers in sentences."""
+
+    display: Notation
+    inline: Notation
+    prose: Notation
+
+
+class Title(NamedTuple):
+    text: str
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    label: str
+    text: str
+    tone: Tone = "plain"
+
+
+class Fact(NamedTuple):
+    math: str
+    text: str = ""
+
+
+class Facts(NamedTuple):
+    """Short statements that run on in a line, as the givens do."""
+
+    label: str
+    facts: list[Fact]
+    tone: Tone = "plain"
+
+
+@dataclass
+class Chain:
+    """left = … = … ≈ …, with a note. Each link is a relation and a formula; the first has no relation."""
+
+    number: int | None
+    label: str
+    links: list[tuple[str, str]]
+    note: str = ""
+    word: str = ""  # a result that is a name
+    names: tuple[str, ...] = ()  # of the result's entries or rows
+
+    @property
+    def caption(self) -> str:
+        return f"{self.number}. {self.label}" if self.number else self.label
+
+    @property
+    def order(self) -> str:
+        return f" ({', '.join(self.names)})" if self.names else ""
+
+
+class Chains(NamedTuple):
+    chains: list[Chain]
+
+
+class Grid(NamedTuple):
+    columns: list[str]
+    rows: list[list[str]]
+    tones: list[Tone] | None = None
+
+
+class Drawing(NamedTuple):
+    """Lines of characters that must stay as they are."""
+
+    lines: list[str]
+
+
+Block: TypeAlias = Title | Heading | Paragraph | Facts | Chains | Grid | Drawing

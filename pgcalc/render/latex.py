@@ -1,0 +1,130 @@
+"""Blocks as LaTeX that pdflatex compiles with the standard packages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.render.characters import SPECIAL, in_latex, to_ascii
+from pgcalc.render.tex_notation import BREAK, TexNotation, aligned_rows
+from pgcalc.working.notation import Notation
+
+PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath,array,longtable}
+\setlength{\mathindent}{1.5em}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5ex}
+\allowdisplaybreaks
+\begin{document}
+\raggedright
+\setlength{\abovedisplayskip}{0.3ex}\setlength{\belowdisplayskip}{0.6ex}
+"""
+ENDING = "\\end{document}\n"
+_ROWS_PER_ALIGNMENT = 200  # TeX holds a whole alignment in memory
+_ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
+    "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "<": "\\textless{}",
+    ">": "\\textgreater{}", "|": "\\textbar{}", '"': "\\texttt{\"}", "[": "{[}", "]": "{]}", "`": "{}`{}", "*": "{*}",
+}  # fmt: skip
+_TEXT_PARTS = re.compile(rf"((?:{SPECIAL})+)|(-(?=-))|((?<![\w-])-(?=[\d ]))|([^ -~]|[{re.escape(''.join(_ESCAPES))}])")
+
+
+def latex_style(digits: int) -> Style:
+    tex = TexNotation(digits, "\\\\")
+    return Style(tex, tex, Notation(digits))
+
+
+def _character(c: str) -> str:
+    if c in _ESCAPES:
+        return _ESCAPES[c]
+    accented_latin = ord(c) < 0x180 and unicodedata.normalize("NFD", c)[0].isascii()
+    return c if accented_latin or c in "ßæÆøØłŁœŒðÐþÞ§°£€‘’“”–—" else f"{{[}}U+{ord(c):04X}{{]}}"
+
+
+def escaped(text: str) -> str:
+    def spell(found: re.Match[str]) -> str:
+        mathematics, dash, minus, character = found.groups()
+        if mathematics:
+            spelt = (in_latex(piece) for piece in re.findall(SPECIAL, mathematics))
+            return (
+                "$" + "".join("{}" * (piece[0] in "_^'") + piece.replace("\\sum", "\\Sigma") for piece in spelt) + "$"
+            )
+        return "-{}" if dash else "\\ensuremath{-}" if minus else _character(character)
+
+    # A very long word may break anywhere, so that it stays on the page.
+    words = re.sub(r"\S{30}(?=\S)", "\\g<0>\n", text).split("\n")
+    return "\\allowbreak{}".join(_TEXT_PARTS.sub(spell, word) for word in words)
+
+
+def _chain(chain: Chain) -> Iterator[str]:
+    label, names = escaped(chain.caption), escaped(chain.order)
+    head = f"\\noindent\\textbf{{{label}}}{names}" * bool(label)
+    if chain.word:
+        yield f"{head}: {escaped(chain.word)}"
+    rows = [] if chain.word else aligned_rows(chain)
+    for start in range(0, len(rows), _ROWS_PER_ALIGNMENT):
+        body = " \\\\\n".join("{}" * (row[0] == "[") + row for row in rows[start : start + _ROWS_PER_ALIGNMENT])
+        yield f"{head if not start else ''}\n\\begin{{align*}}\n{body}\n\\end{{align*}}".lstrip() + (
+            f"\n{{\\small {escaped(chain.note)}}}" if chain.note and start + _ROWS_PER_ALIGNMENT >= len(rows) else ""
+        )
+    if chain.note and chain.word:
+        yield f"{{\\small {escaped(chain.note)}}}"
+
+
+def _grid(grid: Grid) -> str:
+    """Each column gets at least its longest word; the rest of the page is shared by need."""
+    cells = list(zip(grid.columns, *grid.rows, strict=True))
+    words = [2 + min(30, max(len(word) for cell in column for word in (cell.split() or [""]))) for column in cells]
+    wanted = [2 + max(map(len, column)) for column in cells]
+    room = 84 - 2 * len(cells)
+    if sum(words) > room:
+        records = (
+            "; ".join(f"{name}: {cell}" for name, cell in zip(grid.columns, row, strict=True)) for row in grid.rows
+        )
+        return "\n\n".join(map(escaped, records))
+    spare = min(1.0, (room - sum(words)) / max(1, sum(wanted) - sum(words)))
+    shares = [(least + (most - least) * spare) / 86 for least, most in zip(words, wanted, strict=True)]
+    layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share:.3f}\\linewidth}}" for share in shares)
+    head, *rows = (" & ".join(map(escaped, row)) + " \\\\" for row in [grid.columns, *grid.rows])
+    return "\n".join(
+        [
+            f"{{\\small\\begin{{longtable}}[l]{{@{{}}{layout}@{{}}}}",
+            f"{head} \\hline\\endhead",
+            *rows,
+            "\\end{longtable}}",
+        ]
+    )
+
+
+def _paragraphs(block: Block) -> Iterator[str]:
+    match block:
+        case Title(text):
+            yield f"\\subsection*{{{escaped(text)}}}"
+        case Heading(text):
+            yield f"\\subsubsection*{{{escaped(text)}}}"
+        case Paragraph(label, text):
+            yield f"\\textbf{{{label}:}} " * bool(label) + escaped(text)
+        case Facts(label, facts):
+            texts = (
+                f"${f.math.replace(BREAK, chr(92) + 'allowbreak ')}$" * bool(f.math) + escaped(f.text) for f in facts
+            )
+            yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts)
+        case Chains(chains):
+            yield from (paragraph for chain in chains for paragraph in _chain(chain))
+        case Grid():
+            yield _grid(block)
+        case Drawing(lines):
+            body = "\n".join(to_ascii(line).encode("ascii", "replace").decode().replace("\\", "/") for line in lines)
+            yield f"{{\\footnotesize\\begin{{verbatim}}\n{body}\n\\end{{verbatim}}}}"
+
+
+def latex(blocks: Iterable[Block]) -> Iterator[str]:
+    """The body alone. It needs amsmath, array and longtable."""
+    for block in blocks:
+        for paragraph in _paragraphs(block):
+            # TeX limits the length of an input line.
+            yield (
+                re.sub(r"([^\n]{2000}) ", "\\1\n", paragraph) + "\n\n" if len(paragraph) > 10**5 else paragraph + "\n\n"
+            )

@@ -1,0 +1,54 @@
+"""Lays out derivations and practice questions."""
+
+from typing import TYPE_CHECKING, Any
+
+from pgcalc.errors import listed
+from pgcalc.problem.files import SCHEMA
+from pgcalc.render.blocks import Block, Chain, Chains, Paragraph, Style, Title
+from pgcalc.render.working_layout import given_facts, left_side
+from pgcalc.working.notation import Notation
+from pgcalc.working.steps import Step
+
+if TYPE_CHECKING:
+    from pgcalc.marking.practice import Question
+    from pgcalc.methods.theory.derivations import Derivation
+
+
+def lay_out_derivation(derivation: "Derivation", style: Style) -> list[Block]:
+    n = style.display
+    left = n.spell(derivation.left.write).text
+    chains = [
+        Chain(number, line.move, [("", left), ("=", n.spell(line.term.write).text)], line.reason)
+        for number, line in enumerate(derivation.lines, 1)
+    ]
+    return [Title(derivation.title), Paragraph("", derivation.setting, "quiet"), Chains(chains)]
+
+
+def derivation_dict(topic: str, derivation: "Derivation") -> dict[str, Any]:
+    n = Notation()
+    lines = [
+        {"label": line.move, "formula": n.spell(line.term.write).text, "reason": line.reason}
+        for line in derivation.lines
+    ]
+    head = {
+        "schema": SCHEMA,
+        "command": "derive",
+        "topic": topic,
+        "title": derivation.title,
+        "setting": derivation.setting,
+    }
+    return head | {"left": n.spell(derivation.left.write).text, "lines": lines}
+
+
+def asked_for(step: Step, n: Notation) -> str:
+    return f"{step.label[0].lower() if step.label[1].islower() else step.label[0]}{step.label[1:]} {left_side(step, n) * bool(step.symbol)}".strip()
+
+
+def lay_out_question(question: "Question", style: Style) -> list[Block]:
+    wanted = listed(f"the {asked_for(step, style.prose)}" for step in question.steps)
+    return [
+        Title(question.givens["title"]),
+        Paragraph("", question.text),
+        given_facts(question.working, style),
+        Paragraph("Find", f"{wanted[0].upper()}{wanted[1:]}."),
+    ]

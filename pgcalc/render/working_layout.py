@@ -1,0 +1,211 @@
+"""Lays out a worked problem: the givens, each step, a summary, the notes and the result."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from pgcalc.errors import listed
+from pgcalc.problem.episodes import Draw, Episode
+from pgcalc.problem.givens import GIVENS
+from pgcalc.problem.numbers import Table
+from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.working.arrays import Value, is_matrix
+from pgcalc.working.notation import Notation
+from pgcalc.working.steps import Step, Summary, Working, say
+from pgcalc.working.terms import Quantity
+
+STEP_CHOICES = ("auto", "all", "summary")
+_SHOWN_IN_FULL_UP_TO = 12
+_FIRST_FEW = 3
+_LONGEST_SUBSTITUTION = 500
+_GIVEN_PLACES = 20
+# Givens that the title, the rules or the steps already show.
+_SAID_ELSEWHERE = ("title", "find", "algorithm", "policy", "gamma-t", "updates", "loss", "transitions", "env", "carry")
+
+
+def _relation(exact: bool) -> str:
+    return "=" if exact else "≈"
+
+
+def _symbol(n: Notation, symbol: str) -> str:
+    return n.symbol(symbol)[0]
+
+
+def left_side(step: Step, n: Notation) -> str:
+    return _symbol(n, step.symbol) if step.symbol else n.spell(step.term.write).text
+
+
+def result_links(step: Step, n: Notation, after_exact: bool = True) -> list[tuple[str, str]]:
+    """The value to the chosen places, after its fraction or closed form if that is short and says more."""
+    full, rounded = n.in_full(step.value), n.result(step.value)
+    after_exact = after_exact and not step.carried
+    links = [(_relation(after_exact), full.text)] if full.exact and full.text != rounded.text else []
+    return [*links, (_relation(rounded.exact and (after_exact or bool(links))), rounded.text)]
+
+
+def chain(step: Step, style: Style, number: int | None = None, brief: bool = False, names: bool = False) -> Chain:
+    n = style.display
+    note = say(step.note, style.prose)
+    if step.choice is not None:
+        return Chain(number, step.label, [("", _symbol(n, step.symbol))], note, word=step.choice)
+    formula, numbers = n.spell(step.term.write), n.spell(step.term.write, numbers=True)
+    links = [("", _symbol(n, step.symbol))] * bool(step.symbol) + [(_relation(formula.exact), formula.text)]
+    exact = numbers.exact
+    if not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION:
+        links.append((_relation(exact), numbers.text))
+    results = result_links(step, n, exact)
+    distinct = [links[0]]
+    for link in links[1:] + results:
+        if link[1] != distinct[-1][1]:
+            distinct.append(link)
+    distinct[0] = ("", distinct[0][1])
+    named = step.labels and type(step.value) is tuple and (names or is_matrix(step.value) or step.kind.startswith("pi"))
+    return Chain(number, step.label, distinct, note, names=tuple(step.labels or ()) if named else ())
+
+
+def _stated(n: Notation, symbol: str, value: Value) -> str:
+    text, exact = n.in_full(value, _GIVEN_PLACES)
+    return f"{_symbol(n, symbol)} {_symbol(n, _relation(exact))} {text}"
+
+
+def episode_text(episode: Episode, n: Notation) -> str:
+    def action(taken: str | Draw) -> str:
+        return taken if isinstance(taken, str) else f"{taken.key} = {n(taken.value)}"
+
+    steps = zip(episode.states, episode.actions, episode.rewards, strict=False)
+    last = episode.states[len(episode.rewards) :] or ("terminal",)
+    text = " → ".join([*(f"({state}, {action(taken)}, {n(reward)})" for state, taken, reward in steps), *last])
+    return text + " (terminal)" * episode.said_terminal
+
+
+def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact]:
+    symbol, n = GIVENS[key].symbol, style.inline
+    if key == "episode":
+        if brief:
+            yield Fact("", f"episode: {sum(len(episode.rewards) for episode in value):,} steps, in the summary")
+        else:
+            for number, episode in enumerate(value, 1):
+                yield Fact("", f"episode{f' {number}' * (len(value) > 1)}: {episode_text(episode, style.prose)}")
+    elif isinstance(value, Table):
+        for name, entry in zip(value.names, value.values, strict=True):
+            text, exact = style.prose.in_full(entry, _GIVEN_PLACES)
+            yield Fact("", f"{symbol}({name}) {_relation(exact)} {text}")
+    elif value is True:
+        yield Fact("", {"terminal": "the last state is terminal", "learn-sigma": "the spread is learned"}.get(key, key))
+    elif isinstance(value, str | int):
+        yield Fact("", f"{symbol or key} = {value}")
+    elif GIVENS[key].kind == "names":
+        yield Fact("", f"{key}: {', '.join(value)}")
+    elif brief and key in ("rewards", "values") and len(value) > _SHOWN_IN_FULL_UP_TO:
+        yield Fact("", f"{key}: {len(value):,} of them")
+    else:
+        yield Fact(_stated(n, symbol, value[0] if type(value) is tuple and len(value) == 1 else value))
+
+
+def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
+    facts = []
+    for key in GIVENS:
+        if key in working.givens and key not in working.unused and key not in _SAID_ELSEWHERE:
+            remark = " (default)" * (key in working.defaults)
+            facts += [Fact(f.math, f.text + remark) for f in _facts_for(key, working.givens[key], style, brief)]
+        facts += [
+            Fact(_stated(style.inline, known.symbol, known.value)) for known in working.implied if known.id == key
+        ]
+    return Facts("Given", facts)
+
+
+def title(working: Working) -> list[Block]:
+    heading = " · ".join(working.heading)
+    return (
+        [Title(working.givens["title"]), Paragraph("", heading, "quiet")]
+        if "title" in working.givens
+        else [Title(heading)]
+    )
+
+
+def _cell(cell: Quantity | str, n: Notation) -> str:
+    if isinstance(cell, str):
+        return cell
+    text, exact = n.result(cell.value)
+    return text if exact else f"≈{text}"
+
+
+def _summary(summary: Summary, n: Notation) -> list[Block]:
+    return [Heading(summary.heading), Grid(summary.columns, [[_cell(cell, n) for cell in row] for row in summary.rows])]
+
+
+def notes(working: Working, n: Notation) -> list[str]:
+    said = [text for note in working.notes if (text := say(note, n))]
+    if "carry" in working.givens:
+        said.append(f"Each step is rounded to {working.givens['carry']} places and carried on, as on paper.")
+    if missing := working.missing():
+        symbols = listed(GIVENS[key].symbol for key in missing)
+        stay = "stays a symbol" if len(missing) == 1 else "stay symbols"
+        said.insert(0, f"{symbols} {stay}. For a number, give {listed(f'--{key}' for key in missing)}.")
+    return said
+
+
+def result_facts(working: Working, style: Style) -> Facts:
+    facts = []
+    for step in working.results:
+        if step.choice is not None:
+            facts.append(Fact("", f"{step.symbol} = {step.choice}"))
+            continue
+        n = style.inline
+        links = " ".join(f"{_symbol(n, relation)} {text}" for relation, text in result_links(step, n))
+        which = f" ({step.state})" * (step.kind.startswith("mu_") and working.command == "mu")
+        which += f" (episode {step.place.episode})" * bool(step.place.episode)
+        facts.append(Fact(f"{left_side(step, n)} {links}", which))
+    return Facts("Result", facts, "good")
+
+
+def _restates_a_given(step: Step, working: Working) -> bool:
+    return (
+        type(step.term) is Quantity
+        and step.term.symbol == step.symbol
+        and not step.note
+        and step not in working.results
+    )
+
+
+def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
+    repeats = max((step.place.rank or 0 for step in working.steps.values()), default=0) + 1
+    brief = (
+        bool(working.summaries)
+        and repeats > 1
+        and (steps == "summary" or (steps == "auto" and repeats > _SHOWN_IN_FULL_UP_TO))
+    )
+    most = repeats if not brief else 0 if steps == "summary" else _FIRST_FEW
+    givens = given_facts(working, style, brief)
+    blocks: list[Block] = [*title(working), *[givens] * bool(givens.facts)]
+    if working.rules:
+        blocks.append(Paragraph("Rules", " ".join(say(rule, style.prose) for rule in working.rules)))
+    shown = [
+        s
+        for s in working.steps.values()
+        if (s.place.rank is None or s.place.rank < most) and not _restates_a_given(s, working)
+    ]
+    if working.summaries:  # the final values repeat the last step's, and the result gives them
+        shown = [step for step in shown if not (isinstance(step.term, Step) and step.kind.endswith("_new"))]
+    number, results = 0, set(working.results)
+    for heading, group in groupby(shown, key=lambda step: step.place.heading):
+        if heading:
+            blocks.append(Heading(say(heading, style.prose)))
+        blocks.append(
+            Chains([chain(step, style, number := number + 1, steps != "all", step in results) for step in group])
+        )
+    if brief and most:
+        blocks.append(
+            Paragraph("", f"The first {most} of {repeats:,} are worked above; --steps all works every one.", "quiet")
+        )
+    for summary in working.summaries:
+        blocks += _summary(summary, style.prose)
+    blocks += [Paragraph("Note", text) for text in notes(working, style.prose)]
+    if len(working.results) <= _SHOWN_IN_FULL_UP_TO or not working.summaries:
+        blocks.append(result_facts(working, style))
+    return blocks
+
+
+def bare_results(working: Working, digits: int) -> list[str]:
+    n = Notation(digits)
+    return [step.choice or n.result(step.value).text for step in working.results]
