@@ -6,7 +6,7 @@ import sys
 
 def main() -> None:
     # Importing SymPy makes many objects and no garbage, so collecting meanwhile, or at exit, is wasted time.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(100_000, 10, 100)
     from pgcalc.cli.app import run
 
     status = run(sys.argv[1:])

@@ -1,5 +1,6 @@
 """Works a command on a problem, raising the precision until every digit is certain."""
 
+import math
 from collections.abc import Callable
 
 from pgcalc.errors import InputError
@@ -7,7 +8,7 @@ from pgcalc.methods import acting, evaluating
 from pgcalc.methods.update import update
 from pgcalc.methods.work import Replacements, Work
 from pgcalc.problem.problem import Problem
-from pgcalc.working.interval import BITS, RESOLUTION_BITS, START_BITS, NeedsPrecision
+from pgcalc.working.interval import BITS, RESOLUTION_BITS, START_BITS, NeedsPrecision, WornBounds
 from pgcalc.working.scalars import Diverged
 from pgcalc.working.steps import Working
 
@@ -33,6 +34,28 @@ COMMANDS: dict[str, Callable[[Work], None]] = {
 }
 
 
+class _Precision:
+    """Bounds drift apart at every step of a long run, so it starts with a reserve of bits and spends it evenly."""
+
+    def __init__(self, progress: Callable[[int, int], None] | None) -> None:
+        self.base, self.reserve, self.reached, self.progress = START_BITS, 0, 1.0, progress
+
+    def advance(self, done: int, total: int) -> None:
+        self.reached = done / total
+        if self.reserve:  # in round numbers, so that values cached by precision stay useful
+            BITS.set(self.base + math.ceil(self.reserve * (1 - self.reached) / 128) * 128)
+        if self.progress:
+            self.progress(done, total)
+
+    def raise_after(self, shortfall: NeedsPrecision) -> None:
+        if isinstance(shortfall, WornBounds) or self.base > START_BITS:
+            spent = START_BITS // 2 + self.reserve
+            self.reserve = min(int(1.15 * spent / self.reached) + self.reserve // 4, _MOST_BITS // 4 + 2 * self.reserve)
+        else:
+            self.base += RESOLUTION_BITS
+        self.reached = 1.0
+
+
 def solve(
     command: str, problem: Problem, replacements: Replacements | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -40,23 +63,17 @@ def solve(
     def rework(changes: Problem) -> Working:
         return solve(command, {key: value for key, value in (problem | changes).items() if value is not None})
 
-    bits, reached = START_BITS, 1.0
-
-    def advance(done: int, total: int) -> None:
-        nonlocal reached
-        reached = done / total
-        if progress:
-            progress(done, total)
-
-    while bits <= _MOST_BITS:
+    precision = _Precision(progress)
+    while precision.base + precision.reserve <= _MOST_BITS:
         work = Work(command, problem, replacements)
-        work.rework, work.progress, work.working.bits = rework, advance, bits
-        token = BITS.set(bits)
+        work.rework, work.progress = rework, precision.advance
+        work.working.bits = precision.base + precision.reserve
+        token = BITS.set(work.working.bits)
         try:
             COMMANDS[command](work)
             return work.finish()
-        except NeedsPrecision:
-            bits = _more_bits(bits, reached)
+        except NeedsPrecision as shortfall:
+            precision.raise_after(shortfall)
         except Diverged as error:
             when = "" if work.place.t is None else f" at t = {work.place.t}"
             advice = "The run diverges" if "episode" in problem else "The numbers are too large"
@@ -71,10 +88,3 @@ def solve(
     raise InputError(
         "The run is so sensitive that 12,000 digits cannot make its result certain. Lower --alpha or --alpha-w."
     )
-
-
-def _more_bits(bits: int, reached: float) -> int:
-    """First enough to tell a value from zero; after that, enough for the rate at which the run used them up."""
-    if bits == START_BITS:
-        return RESOLUTION_BITS + START_BITS
-    return int(bits * min(max(1.15 / reached, 1.5), 4))

@@ -52,6 +52,7 @@ class Work:
         value = self.take(key, default)
         if value is None and key not in scalars.UNKNOWNS:
             raise MissingGiven(f"{key} is missing. Give --{key}. {GIVENS[key].help}")
+        self.working.symbols |= value is None
         return Quantity(key, GIVENS[key].symbol, scalars.UNKNOWNS[key] if value is None else value)
 
     def use(self, formula: Formula) -> Formula:
@@ -90,6 +91,7 @@ class Work:
             self.used, self.defaults = used, defaults
             raise
         finally:
+            shown.symbols |= self.working.symbols
             self.working, self.place = shown, place
 
     def stated(self, key: str, kind: str, label: str, compute: Callable[[], Quantity], value: Value = None) -> Quantity:

@@ -6,18 +6,19 @@ from typing import Any
 
 from pgcalc.problem.files import SCHEMA
 from pgcalc.problem.readers import exact_text, written
-from pgcalc.render.working_layout import left_side, notes
+from pgcalc.render.working_layout import notes
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import Approx
 from pgcalc.working.notation import ATOM, POWER, PRODUCT, QUOTIENT, SUM, Ink, Notation
 from pgcalc.working.precision import decimal
-from pgcalc.working.scalars import Coefficient, Scalar, is_symbolic
+from pgcalc.working.scalars import Coefficient, Scalar
 from pgcalc.working.steps import Step, Working, say
 
 # Steps whose formula, with exact numbers put in, is a closed form that a person would write.
 _CLOSED_FORMS = ("pi", "pi_new", "log_pi", "sigma", "sigma_new")
 _CLOSED_FORM_ENTRIES = 12
+_STEPS_AT_ONCE = 200
 
 
 class _SymPyNotation(Notation):
@@ -35,13 +36,15 @@ class _SymPyNotation(Notation):
 
 
 def _listed(function: Callable[[Scalar], Any], value: Value) -> Any:
-    return [_listed(function, entry) for entry in value] if type(value) is tuple else function(value)
+    if type(value) is not tuple:
+        return function(value)
+    return [list(map(function, row)) for row in value] if type(value[0]) is tuple else list(map(function, value))
 
 
 def number(a: Scalar) -> int | float | None:
     if a.is_Rational:
         return int(a.p) if a.q == 1 else int(a.p) / int(a.q)
-    return None if is_symbolic(a) else float(decimal(a)) or 0
+    return None if a.free_symbols else float(decimal(a)) or 0
 
 
 def _exact_entry(a: Scalar) -> str | None:
@@ -71,7 +74,8 @@ def value_of(step: Step) -> Any:
 
 
 def step_entry(step: Step, n: Notation) -> dict[str, Any]:
-    left, formula = left_side(step, n), n.spell(step.term.write).text
+    formula = n.spell(step.term.write).text
+    left = step.symbol or formula
     entry = {
         "label": step.label,
         "formula": left if left == formula or step.choice else f"{left} = {formula}",
@@ -112,9 +116,11 @@ def as_dict(working: Working, digits: int) -> dict[str, Any]:
 
 
 def json_pieces(working: Working, digits: int, ascii_only: bool) -> Iterator[str]:
-    """One line of JSON, a step at a time, so that a long episode's text is never all in memory."""
+    """One line of JSON, in pieces, so that a long episode's text is never all in memory."""
     n, encode = Notation(digits), json.JSONEncoder(ensure_ascii=ascii_only, check_circular=False).encode
     yield encode(_head(working))[:-1] + ', "steps": {'
-    for place, (id, step) in enumerate(working.steps.items()):
-        yield f"{', ' if place else ''}{encode(id)}: {encode(step_entry(step, n))}"
+    steps = list(working.steps.values())
+    for start in range(0, len(steps), _STEPS_AT_ONCE):
+        entries = {step.id: step_entry(step, n) for step in steps[start : start + _STEPS_AT_ONCE]}
+        yield ", " * bool(start) + encode(entries)[1:-1]
     yield "}, " + encode(_tail(working, n))[1:] + "\n"

@@ -40,7 +40,8 @@ def fold(text: str, width: int, prose: bool = False) -> list[str]:
     depths = list(accumulate(sum(map(word.count, "([")) - sum(map(word.count, ")]")) for word in words))
     lines, start = [], 0
     while start < len(words):
-        used, costs = -words[start].startswith(" "), {}
+        used = -words[start].startswith(" ")
+        costs: dict[int, float] = {}
         for end in range(start, len(words)):
             used += cell_len(words[end])
             if costs and used > width:

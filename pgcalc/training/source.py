@@ -36,6 +36,8 @@ def thresholds(totals: Sequence[str], branches: Sequence[Lines]) -> Lines:
 
 
 def _floats(value: Scalar) -> Any:
+    if isinstance(value, sympy.Float):
+        return value
     if not is_symbolic(value):
         return sympy.Float(str(decimal(value)), 17)
     return value.xreplace({c: _floats(c.number) for c in value.atoms(Coefficient)})

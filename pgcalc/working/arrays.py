@@ -1,7 +1,7 @@
 """Vectors and matrices, held as tuples of scalars."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 from pgcalc.working.scalars import ONE, ZERO, Scalar, add, mul
@@ -58,7 +58,9 @@ def total(values: Iterable[Value]) -> Value:
     return reduce(lambda a, b: combine(add, a, b), values, ZERO)
 
 
+@lru_cache(maxsize=4)
 def dot(a: Value, b: Value) -> Scalar:
+    """Cached so that one state's value, asked for twice, is one object, and so cancels exactly."""
     return reduce(add, map(mul, a, b))
 
 

@@ -21,17 +21,22 @@ class NeedsPrecision(ArithmeticError):
     """The bounds are too far apart to give every digit; the work must be done again with more bits."""
 
 
+class WornBounds(NeedsPrecision):
+    """They have drifted apart step by step, as opposed to lying on both sides of zero or of a short decimal."""
+
+
 class Approx:
     """A real number known to lie within `bounds`, a pair of mpmath's raw floats."""
 
-    __slots__ = ("bounds", "digits", "shown")
+    __slots__ = ("bounds", "digits", "offset")
     is_Rational = False
     free_symbols: frozenset[Any] = frozenset()
 
     def __init__(self, bounds: Bounds, digits: Decimal | None = None) -> None:
         self.bounds = bounds
         self.digits = digits
-        self.shown: Any = None
+        # If this is another number plus a rational, those two, so that (1 + v) - v can come out as exactly 1.
+        self.offset: tuple[Approx, Any] | None = None
 
     def __repr__(self) -> str:
         return f"≈{leading_digits(self.bounds)[0]:.17g}"
@@ -47,6 +52,16 @@ def rational_bounds(numerator: int, denominator: int, bits: int) -> Bounds:
 def magnitude(bounds: Bounds) -> int:
     """An n for which 2ⁿ exceeds the size of both bounds."""
     return max((bound[2] + bound[3] for bound in bounds if bound[1]), default=-2 * RESOLUTION_BITS)
+
+
+def exp_bounds(exponent: Bounds, bits: int) -> Bounds:
+    """One exponential serves both bounds of a narrow interval, since e^w ≤ 1 + 2w for w up to 1."""
+    width = libmp.mpf_sub(exponent[1], exponent[0], 30, "c")
+    if libmp.mpf_gt(width, libmp.fhalf):
+        return libmp.mpi_exp(exponent, bits)
+    low = libmp.mpf_exp(exponent[0], bits, "f")
+    margin = libmp.mpf_add(libmp.mpf_shift(width, 1), libmp.mpf_shift(libmp.fone, 3 - bits), 30, "c")
+    return low, libmp.mpf_add(low, libmp.mpf_mul(low, margin, 30, "c"), bits, "c")
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import sympy
 
-from pgcalc.working.interval import Approx
 from pgcalc.working.precision import DECIMALS, NEARLY_ONE, decimal, to_places
 from pgcalc.working.scalars import ONE, Scalar, sub
 
@@ -59,11 +58,12 @@ def operand(a: Scalar, places: int) -> Numeral:
     """A number put into a formula: exact if that is short, and otherwise with enough figures to compute with."""
     if a.is_Rational:
         return _rational_operand(a.p, a.q, places)
-    if type(a) is not Approx:
-        return rounded(a, places, _OPERAND_FIGURES)
-    if a.shown is None or a.shown[0] != places:
-        a.shown = places, rounded(a, places, _OPERAND_FIGURES)
-    return a.shown[1]
+    return _inexact_operand(a, places)
+
+
+@lru_cache(maxsize=2048)
+def _inexact_operand(a: Scalar, places: int) -> Numeral:
+    return rounded(a, places, _OPERAND_FIGURES)
 
 
 @lru_cache(maxsize=4096)

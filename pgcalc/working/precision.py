@@ -8,7 +8,16 @@ import sympy
 
 from pgcalc import limits
 from pgcalc.working import scalars
-from pgcalc.working.interval import BITS, RESOLUTION_BITS, START_BITS, Approx, NeedsPrecision, leading_digits
+from pgcalc.working.interval import (
+    BITS,
+    CERTAIN_DIGITS,
+    RESOLUTION_BITS,
+    START_BITS,
+    Approx,
+    NeedsPrecision,
+    WornBounds,
+    leading_digits,
+)
 from pgcalc.working.scalars import ONE, UNKNOWNS, Diverged, Scalar
 
 # ROUND_05UP keeps a trace of the dropped digits, so that rounding a second time is safe.
@@ -124,7 +133,8 @@ def _leave_exact_form(a: Any) -> Approx:
 def _prove_digits(a: Approx) -> Approx:
     digits, certain = leading_digits(a.bounds)
     if not certain:
-        raise NeedsPrecision
+        short = len(DECIMALS.normalize(digits).as_tuple().digits) < CERTAIN_DIGITS - 10
+        raise NeedsPrecision if short else WornBounds
     if NEARLY_ONE < digits < 1:  # shown by its distance from 1, which must be certain too
         _prove_digits(scalars.sub(ONE, a))
     a.digits = _in_range(digits)

@@ -9,7 +9,7 @@ import sympy
 from mpmath import libmp
 
 from pgcalc.errors import InputError, MissingGiven, listed
-from pgcalc.working.interval import BITS, Approx, Bounds, NeedsPrecision, magnitude, rational_bounds
+from pgcalc.working.interval import BITS, Approx, Bounds, NeedsPrecision, exp_bounds, magnitude, rational_bounds
 
 # A SymPy rational, closed form or expression in symbols, or an Approx.
 Scalar: TypeAlias = Any
@@ -84,6 +84,8 @@ def evaluate(expression: Any, values: Mapping[Any, Scalar]) -> Scalar:
 
 
 def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: Scalar, b: Scalar) -> Scalar:
+    if type(a) is type(b):
+        return Approx(bounded(a.bounds, b.bounds, BITS.get()))
     if is_symbolic(b if type(a) is Approx else a):
         return exact(as_expression(a), as_expression(b))
     return Approx(bounded(bounds(a), bounds(b), BITS.get()))
@@ -92,12 +94,19 @@ def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: 
 def add(a: Scalar, b: Scalar) -> Scalar:
     if a is ZERO or b is ZERO:
         return b if a is ZERO else a
-    return _mixed(libmp.mpi_add, operator.add, a, b) if type(a) is Approx or type(b) is Approx else a + b
+    if type(a) is not Approx and type(b) is not Approx:
+        return a + b
+    total = _mixed(libmp.mpi_add, operator.add, a, b)
+    if a.is_Rational or b.is_Rational:
+        total.offset = (b, a) if a.is_Rational else (a, b)
+    return total
 
 
 def sub(a: Scalar, b: Scalar) -> Scalar:
     if a is b or b is ZERO:
         return ZERO if a is b else a
+    if type(a) is Approx and a.offset and a.offset[0] is b:
+        return a.offset[1]
     return _mixed(libmp.mpi_sub, operator.sub, a, b) if type(a) is Approx or type(b) is Approx else a - b
 
 
@@ -146,7 +155,7 @@ def exp(a: Scalar) -> Scalar:
     exponent = bounds(a)
     if magnitude(exponent) > 50:
         raise Diverged("an exponent is beyond ±10¹⁵")
-    return Approx(libmp.mpi_exp(exponent, BITS.get()))
+    return Approx(exp_bounds(exponent, BITS.get()))
 
 
 def _positive_bounds(a: Scalar) -> Bounds:

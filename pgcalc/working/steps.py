@@ -73,11 +73,13 @@ class Working:
     next: dict[str, Any] | None = None
     # What a picture of the policy needs, by name.
     pictures: dict[str, Any] = field(default_factory=dict)
+    symbols: bool = False  # whether a missing given was put in as a symbol
     bits: int = 0  # the precision that it needed
     formulas: set[Callable[..., Any]] = field(default_factory=set)
 
     def missing(self) -> list[str]:
         """The keys of the givens that some value still holds as symbols."""
-        absent = [key for key in UNKNOWNS if key not in self.givens]
+        if not self.symbols:
+            return []
         held = {key for step in self.steps.values() for entry in entries(step.value) for key in unknowns_in(entry)}
-        return [key for key in absent if key in held]
+        return [key for key in UNKNOWNS if key in held]

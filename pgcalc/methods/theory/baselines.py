@@ -67,7 +67,7 @@ def mean_gradient(places: Sequence[Situation]) -> Term:
 
 def _best_baseline(place: Situation) -> Term:
     def size(choice: Choice) -> Term:
-        entries = arrays.entries(choice.score.value)
+        entries = tuple(arrays.entries(choice.score.value))
         return Quantity("grad_logpi", "‖∇ ln π‖²", arrays.dot(entries, entries))
 
     below = over_actions(place, size)

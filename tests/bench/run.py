@@ -1,0 +1,115 @@
+"""Times whole processes beside a bare SymPy script, and prints Markdown tables.
+
+python tests/bench/run.py [targets] [formats] [study] [--seed N]
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+import inputs
+
+HERE = Path(__file__).resolve().parent
+PGCALC = [str(Path(sys.executable).with_name("pgcalc"))]
+SCRIPT = [sys.executable, str(HERE / "script.py")]
+STEP = ["update", "--theta", "-0.5,0,0.5", "--state", "left", "--action", "-0.3", "--alpha", "0.01", "--return", "3"]
+API = "import sys, pgcalc; pgcalc.solve(None, pgcalc.load(sys.argv[1])).result"
+
+
+def once(command):
+    """Seconds and peak megabytes."""
+    began = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - began, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+
+
+def beside_script(command, repeats):
+    """Medians, with the script run in turn so that both meet the same machine."""
+    pairs = [(once(command), once(SCRIPT)[0]) for _ in range(repeats)]
+    seconds = statistics.median(ours[0] for ours, _ in pairs)
+    return seconds, seconds / statistics.median(script for _, script in pairs), max(ours[1] for ours, _ in pairs)
+
+
+def saved(name, content):
+    Path(name).write_text(content if isinstance(content, str) else json.dumps(content))
+    return name
+
+
+def targets(random):
+    lane = saved("lane.json", {"find": "update", "state": "left", "action": -0.3, "alpha": 0.01, "return": 3})
+    jobs = [
+        ("One step, table", STEP, 9),
+        ("One step, JSON", [*STEP, "--json"], 9),
+        ("`update --help`", ["update", "--help"], 9),
+        ("One sheet, full slip search", [*STEP, "--answer", "theta_new=-0.123,0,0.5"], 9),
+    ]
+    for size, repeats in ((1000, 3), (10000, 1)):
+        jobs += [
+            (f"{size:,} problems", ["solve", saved(f"b{size}.jsonl", inputs.batch(random, size))], repeats),
+            (f"{size:,} students", ["check", lane, saved(f"c{size}.csv", inputs.class_sheet(random, size))], repeats),
+        ]
+        for gamma in (0.9, 1):
+            path = saved(f"e{size}-{gamma}.json", inputs.episode(random, size, gamma))
+            jobs.append((f"{size:,}-step softmax actor-critic, γ = {gamma}", ["solve", path, "--json"], repeats))
+    jobs.append(("Theorem, 20 states", ["solve", saved("mdp.json", inputs.mdp(random, 20))], 3))
+    print(f"The script: {statistics.median(once(SCRIPT)[0] for _ in range(9)):.2f} s\n")
+    print("| Job | Seconds | × script | Peak MB |\n|---|---|---|---|")
+    for name, arguments, repeats in jobs:
+        print("| {} | {:.2f} | {:.2f} | {:.0f} |".format(name, *beside_script(PGCALC + arguments, repeats)), flush=True)
+
+
+def formats(random):
+    def step(find, make):
+        return lambda scale: make(random, 3 * scale) | {"find": find}
+
+    def along(find):
+        return lambda scale: inputs.episode(random, 4 * scale) | {"find": find}
+
+    problems = {
+        "mu": step("mu", inputs.gaussian_step),
+        "policy": step("policy", inputs.softmax_step),
+        "sample": lambda scale: step("sample", inputs.gaussian_step)(scale) | {"action": None, "z": 0.5},
+        "grad-logpi": step("grad-logpi", inputs.softmax_step),
+        "update, one step": step("update", inputs.softmax_step),
+        **{name: along(name) for name in ("return", "td-error", "advantage", "update")},
+        "theorem": lambda scale: inputs.mdp(random, {1: 2, 10: 20, 100: 50}[scale]),
+    }
+    print("× script at exam size, 10 times that, and 100 times that:\n")
+    print("| Command | Table | JSON | Markdown | LaTeX | Python |\n|---|---|---|---|---|---|")
+    script = statistics.median(once(SCRIPT)[0] for _ in range(9))
+    for name, make in problems.items():
+        paths = [saved(f"{scale}.json", make(scale)) for scale in (1, 10, 100)]
+        ways = [[*PGCALC, "solve", "--steps", "all", "--format", each] for each in ("table", "json", "markdown", "latex")]
+        ways.append([sys.executable, "-c", API])
+        cells = [" / ".join(f"{once([*way, path])[0] / script:.1f}" for path in paths) for way in ways]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def study(random):
+    alphas = [word for power in (12, 13, 14) for word in ("--alpha", f"2^-{power}")]
+    ours = once([*PGCALC, "train", "corridor", *alphas, "--runs", "100", "--seed", str(random.randrange(1000))])[0]
+    plain = once([sys.executable, str(HERE / "numpy_study.py"), "100"])[0]
+    print(f"The corridor study: {ours:.1f} s, against {plain:.0f} s for the NumPy loop: {plain / ours:.0f} times faster")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (targets, formats, study)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives other inputs")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in options.parts:
+            parts[name](Random(options.seed))
+            print()
