@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from contextlib import suppress
 from itertools import zip_longest
@@ -15,12 +16,12 @@ from pgcalc.cli.commands import COMMANDS
 from pgcalc.cli.options import typer_command
 from pgcalc.cli.streams import ClosedPipe, complain
 from pgcalc.errors import InputError
+from pgcalc.problem.givens import GIVENS
 from pgcalc.render.characters import to_ascii
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _HELP = """Exact, annotated working for policy-gradient exam numericals. Start with:
 
-\b
 pgcalc update --state left --action -0.3 --alpha 0.01 --return 1
 
 Add --answer to have your own result marked, or run pgcalc practice.
@@ -60,9 +61,17 @@ def _spell_in_ascii(error: UnicodeError) -> tuple[str, int]:
     return to_ascii(error.object[error.start : error.end]).encode("ascii", "backslashreplace").decode(), error.end
 
 
-def _with_bare_plot(arguments: list[str]) -> list[str]:
-    """Typer has no options whose value is optional, so a bare --plot is given one here."""
-    pairs = zip_longest(arguments, arguments[1:], fillvalue="--")
+def _tidied(arguments: list[str]) -> list[str]:
+    """Mends what Typer would stumble on: a word processor's dashes, a bare --plot, and a value split by the shell."""
+    words = [re.sub(r"^(?:[–—−][–—−-]?|-[–—−])(?=[a-z-]+(?:=|$))", "--", word) for word in arguments]
+    for flag, value, stray in zip(words, words[1:], words[2:], strict=False):
+        key = flag.removeprefix("--")
+        takes_value = key == "answer" or (key in GIVENS and GIVENS[key].kind != "flag")
+        if flag != key and takes_value and re.fullmatch(r"[-−+]?[\d.][\d.,/]*[\])]?|=|-?>|→", stray):
+            raise InputError(
+                f'{key}: the shell split its value at a space. Put it in quotes: {flag} "{value} {stray}…".'
+            )
+    pairs = zip_longest(words, words[1:], fillvalue="--")
     return ["--plot=-" if word == "--plot" and after.startswith("--") else word for word, after in pairs]
 
 
@@ -73,7 +82,7 @@ def run(arguments: list[str]) -> int:
             stream.reconfigure(errors="pgcalc")
     named = next((word for word in arguments[:2] if word in COMMANDS), None)
     try:
-        build_app(named)(_with_bare_plot(arguments), prog_name="pgcalc")
+        build_app(named)(_tidied(arguments), prog_name="pgcalc")
     except SystemExit as stop:
         closed = isinstance(stop.__context__, BrokenPipeError)
         return _quietly() if closed else int(stop.code or 0)

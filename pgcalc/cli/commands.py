@@ -2,56 +2,73 @@
 
 from pgcalc.cli.options import Argument, Command, Option
 
+_WORK, _CHECK, _THEORY = "Work a question", "Check and practise", "See the theory"
+
 _FORMAT = Option("format", "table|json|markdown|latex", "How to print.")
 _JSON = Option("json", "", "Short for --format json.")
 _FRAGMENT = Option("fragment", "", "With --format latex, leave out the preamble.")
 _DIGITS = Option("digits", "N", "The decimal places shown. Default 4.")
 _SHOWING = (_FORMAT, _JSON, _DIGITS, _FRAGMENT)
-_STEPS = Option("steps", "auto|all|summary", "How much of a long episode to work.")
+_STEPS = Option("steps", "auto|all|summary", "How much of long working to show.")
 _QUIET = Option("quiet", "", "Print the results alone.")
 _STANDARD = (
-    Option("places", "N", "Require answers to be right to N decimal places.", "Marking"),
+    Option("places", "N", "Require answers to be right to N places.", "Marking"),
     Option("tolerance", "SIZE", "Accept answers within this, such as 0.01 or 1%.", "Marking"),
 )
 _FROM = Option("from", "FILE", "Read givens from TOML, JSON or pgcalc's output; - is a pipe.", "Problem")
 _ANSWER = Option("answer", "ID=VALUE", "Mark your own answer to a step. Repeat for more.", "Marking", repeats=True)
 _PLOT = Option("plot", "FILE", "Draw the density: bare, in the terminal; or to a PNG or SVG.")
-_LANE_STEP = "--state left --action -0.3"
 
 
-def _working(summary: str, example: str, *extra: Option, episodes: bool = False) -> Command:
-    options = (_FROM, _ANSWER, *_STANDARD, *_SHOWING, _STEPS._replace(hidden=not episodes), _QUIET, *extra)
-    return Command("solving:work", "Work a question", summary, f"pgcalc {example}", options)
+def _working(summary: str, example: str, *extra: Option, long: bool = False, panel: str = _WORK) -> Command:
+    options = (_FROM, _ANSWER, *_STANDARD, *_SHOWING, _STEPS._replace(hidden=not long), _QUIET, *extra)
+    return Command("solving:work", panel, summary, example, options)
 
 
 COMMANDS = {
     "update": _working(
-        "The whole chain to the new parameters, for one transition or whole episodes.",
-        f"update {_LANE_STEP} --alpha 0.01 --return 1", _PLOT, episodes=True,
+        "The whole chain to the new parameters, for a step or an episode.",
+        "pgcalc update --state left --action -0.3 --alpha 0.01 --return 1",
+        _PLOT,
+        long=True,
     ),
-    "mu": _working("The Gaussian's mean μ = θᵀx, in one state or in each.", "mu --theta -0.5,0,0.5 --state left"),
-    "policy": _working("The actions' probabilities, or the Gaussian density.", "policy --preferences 2,1,0"),
-    "sample": _working("Draw an action, and show where draws tend to fall.", "sample --state left --z 1", _PLOT),
-    "grad-logpi": _working("The score ∇ ln π(a|s).", f"grad-logpi {_LANE_STEP}"),
-    "return": _working("The return at every step, or the n-step returns.", "return --rewards 10,15 --gamma 0.9", episodes=True),
+    "mu": _working("The Gaussian's mean, in one state or in each.", "pgcalc mu --theta -0.5,0,0.5 --state left"),
+    "policy": _working("The actions' probabilities, or the Gaussian density.", "pgcalc policy --preferences 2,1,0"),
+    "sample": _working("Draw an action, and show where draws tend to fall.", "pgcalc sample --state left --z 1", _PLOT),
+    "grad-logpi": _working("The score: the gradient of ln π(a|s).", "pgcalc grad-logpi --state left --action -0.3"),
+    "return": _working(
+        "The return at every step, or the n-step returns.", "pgcalc return --rewards 10,15 --gamma 0.9", long=True
+    ),
     "td-error": _working(
         "The TD error δ, and with --alpha-w the critic's step.",
-        "td-error --reward 1 --gamma 0.9 --value 0.5 --next-value 0.8", episodes=True,
+        "pgcalc td-error --reward 1 --gamma 0.9 --value 0.5 --next-value 0.8",
+        long=True,
     ),
-    "advantage": _working("Q - V for each action; along an episode, G - V or GAE.", "advantage --q 400,300,200,100 --value 200", episodes=True),
+    "advantage": _working(
+        "Q - V for each action; along an episode, G - V or GAE.",
+        "pgcalc advantage --q 400,300,200,100 --value 200",
+        long=True,
+    ),
     "solve": Command(
-        "solving:solve", "Work a question", "Work problem files: TOML, JSON, or JSON Lines with one problem on each line.",
-        """echo '{"find": "mu", "state": "left"}' | pgcalc solve -""",
-        (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET), (Argument("files", "Problem files; - is a pipe.", several=True),),
+        "solving:solve",
+        _WORK,
+        "Work problem files: TOML, JSON, or JSON Lines.",
+        """echo '{"find": "mu", "state": "left"}' | pgcalc solve - --format table""",
+        (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET),
+        (Argument("files", "Problem files; - is a pipe. A given's flag overrides each.", several=True),),
     ),
     "check": Command(
-        "checking:check", "Check and practise", "Mark an answer sheet, or a class's CSV.",
-        "echo 'factor = 1' | pgcalc check examples/lane-keeping.toml -",
+        "checking:check",
+        _CHECK,
+        "Mark an answer sheet, or a class's CSV.",
+        "pgcalc practice --seed 1 --json > q.json\necho 'factor = 1' | pgcalc check q.json -",
         (*_STANDARD, _FORMAT._replace(metavar=f"{_FORMAT.metavar}|csv"), _JSON, _DIGITS, _FRAGMENT),
-        (Argument("problem", "The problem file."), Argument("answers", "An answer sheet or a class's CSV; - is a pipe.")),
+        (Argument("problem", "The problem file."), Argument("answers", "A sheet or a class's CSV; - is a pipe.")),
     ),
     "practice": Command(
-        "practising:practice", "Check and practise", "Set a fresh problem and mark each step as you type it, or print a paper.",
+        "practising:practice",
+        _CHECK,
+        "Set fresh problems and mark each step as you type it.",
         "pgcalc practice --topic softmax --seed 1",
         (
             Option("topic", "lane-keeping|softmax|returns|baseline|actor-critic", "What to practise.", "Problem"),
@@ -63,22 +80,34 @@ COMMANDS = {
         ),
         takes_givens=False,
     ),
-    "theorem": _working("The policy gradient theorem on a small MDP, and what a baseline does.", "theorem --env corridor --theta 0,0", episodes=True)._replace(panel="See the theory"),
+    "theorem": _working(
+        "The theorem on a small MDP, and what a baseline does.",
+        "pgcalc theorem --env corridor --theta 0,0",
+        long=True,
+        panel=_THEORY,
+    ),
     "derive": Command(
-        "studying:derive", "See the theory", "Derive a formula line by line.", "pgcalc derive gaussian-mean", (_FORMAT, _JSON, _FRAGMENT),
+        "studying:derive",
+        _THEORY,
+        "Derive a formula line by line.",
+        "pgcalc derive gaussian-mean",
+        (_FORMAT, _JSON, _FRAGMENT),
         (Argument("topic", "gaussian-mean, gaussian-spread, softmax, sigmoid, log-derivative, dynamics or baseline."),),
         takes_givens=False,
     ),
     "train": Command(
-        "studying:train", "See the theory", "Run an algorithm for many episodes, and plot the learning curves.",
+        "studying:train",
+        _THEORY,
+        "Run many episodes, and plot the learning curves.",
         "pgcalc train corridor --alpha 2^-13 --alpha 2^-14 --runs 5",
         (
             Option("alpha", "NUMBER", "The policy's step size. Repeat to compare several.", "Update", repeats=True),
             Option("episodes", "N", "Episodes in each run. Default 1000.", "Runs"),
             Option("runs", "N", "Runs for each step size. Default 20.", "Runs"),
             Option("max-steps", "N", "Cut an episode after this many steps. Default 1000.", "Runs"),
-            _PLOT._replace(help="Also save the curves, as a PNG or an SVG."), *_SHOWING,
+            _PLOT._replace(help="Also save the curves, as a PNG or an SVG."),
+            *_SHOWING,
         ),
         (Argument("environment", "corridor, lane-keeping or an MDP file."),),
     ),
-}  # fmt: skip
+}

@@ -38,7 +38,7 @@ class Command(NamedTuple):
 
     @property
     def help(self) -> str:
-        return f"\b\n{self.example}\n\n{self.summary}"
+        return f"\b{self.example}\n\n{self.summary}"
 
 
 class Request(NamedTuple):

@@ -20,7 +20,6 @@ from pgcalc.render.blocks import Block, Chain, Chains, Paragraph, Style
 from pgcalc.render.lesson_layout import asked_for, lay_out_question
 from pgcalc.render.marks_layout import TONES
 from pgcalc.render.working_layout import chain
-from pgcalc.working.notation import Notation
 from pgcalc.working.steps import Step
 
 _MOST_QUESTIONS = 10_000
@@ -83,7 +82,7 @@ class Session:
         streams.write(["\n"])
         while True:
             try:
-                typed = input(f"The {asked_for(step, Notation())}? ").strip()
+                typed = input(f"The {asked_for(step)}? ").strip()
             except UnicodeDecodeError:
                 typed = "\ufffd"
             if not sys.stdin.isatty():

@@ -75,7 +75,7 @@ def work(request: Request) -> int:
 
 
 def solve(request: Request) -> int:
-    """A bad problem is reported and the rest still run. JSON Lines are answered in JSON Lines unless a format is asked for."""
+    """A bad problem is reported and the rest still run. JSON Lines are answered in kind by default."""
     options, printer, flags = request.options, Printer(request.options), read_problem(request.givens)
     paths, status, done = options["files"], 0, 0
 

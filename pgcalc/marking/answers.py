@@ -50,7 +50,8 @@ def _fitted(raw: Any, target: Target, flat: bool = False) -> tuple[Typed, ...]:
     ):
         comma = f" {NO_DECIMAL_COMMA}" * (len(entries) > len(target.positions) and bool(re.search(r"\d,\d", str(raw))))
         raise InputError(
-            f"{quoted(raw)} is {arrays.describe_shape(size)}, but the step is {arrays.describe_shape(target.shape)}.{comma}"
+            f"{quoted(raw)} is {arrays.describe_shape(size)}, "
+            f"but the step is {arrays.describe_shape(target.shape)}.{comma}"
         )
     return entries
 

@@ -84,7 +84,8 @@ def _columns(marker: Marker, header: list[str], student: int) -> tuple[dict[int,
                 columns[place] = marker.names.find(cell)
         if place not in columns:
             ignored.append(
-                f"The column {quoted(cell)} names no one step, so it was not marked.{did_you_mean(cell, list(marker.working.steps)[:500])}"
+                f"The column {quoted(cell)} names no one step, "
+                f"so it was not marked.{did_you_mean(cell, list(marker.working.steps)[:500])}"
             )
     names = [target.name for target in columns.values()]
     if not names:

@@ -1,6 +1,6 @@
 """Finds the slips that reproduce a wrong answer, by working the problem with each one made."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 from pgcalc import limits
@@ -62,14 +62,14 @@ class Diagnosis:
                 continue
         return found
 
-    def slips(self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool]) -> Iterator[Slip]:
-        """Each slip once, whether made on the true values or on the student's own."""
-        named = set()
+    def slips(self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool]) -> list[Slip]:
+        """Each slip once, made on the true values or the student's own. Those that their other answers belie go last."""
+        found: dict[str, Variant] = {}
         for variant in self.variants:
-            if variant.slip.name in named or not variant.affects(id):
+            if variant.slip.name in found or not variant.affects(id):
                 continue
             if reproduces(variant.digits(id)) or (
                 own and variant.reaches(id, own) and (value := variant.value(id, own)) and reproduces(value)
             ):
-                named.add(variant.slip.name)
-                yield variant.slip
+                found[variant.slip.name] = variant
+        return [each.slip for each in sorted(found.values(), key=lambda each: bool(own) and not each.reaches(id, own))]

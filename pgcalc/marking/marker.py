@@ -149,7 +149,7 @@ class _Judgement:
             return Mark(
                 answer, "follow-through", (f"The method is right; it carries on from your {listed(followed)}.",)
             )
-        slips = list(self.marker.diagnosis.slips(self.id, own, self._reproduced_by))
+        slips = self.marker.diagnosis.slips(self.id, own, self._reproduced_by)
         if near and not slips:
             return Mark(answer, "rounding", ("It is within 2 in the last place.",))
         reasons = [

@@ -20,7 +20,8 @@ _SYNONYMS = {
     "mu": "mean",
     "deviation": "a-mu, dev",
     "factor": "(a-mu)/sigma^2",
-    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi, grad theta ln pi(a|s), grad ln pi(a|s)",
+    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi, "
+    "grad theta ln pi(a|s), grad ln pi(a|s)",
     "pi": "probabilities, probability, policy, density, p",
     "log_pi": "ln pi, ln pi(a|s)",
     "preferences": "h, logits, preference",
@@ -138,7 +139,8 @@ class StepNames:
                 return InputError(f"{quoted(name)} could mean {meanings}{after}.")
         ids = list(self.working.steps)
         return InputError(
-            f"{quoted(name)} is not a step of this problem.{did_you_mean(name, ids[:500])} The steps are {listed(ids, most=16)}."
+            f"{quoted(name)} is not a step of this problem.{did_you_mean(name, ids[:500])} The steps are "
+            f"{listed(ids, most=16)}."
         )
 
 

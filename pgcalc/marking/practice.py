@@ -90,27 +90,36 @@ def _actor_critic(random: Random) -> dict[str, Any]:
 _SCORE_SLIPS = ("sigma-not-squared", "two-sigma-squared", "deviation-sign", "descent", "no-alpha", "no-signal")
 TOPICS = {
     "lane-keeping": Topic(
-        _lane_keeping, f"{_GAUSSIAN} Make one REINFORCE update.",
-        ("mu", "deviation", "factor", "grad_logpi", "theta_new"), _SCORE_SLIPS,
+        _lane_keeping,
+        f"{_GAUSSIAN} Make one REINFORCE update.",
+        ("mu", "deviation", "factor", "grad_logpi", "theta_new"),
+        _SCORE_SLIPS,
     ),
     "softmax": Topic(
-        _softmax, "A softmax policy has one row of θ for each action, and preferences h = θ x. Make one REINFORCE update.",
-        ("preferences", "pi", "grad_logpi", "theta_new"), ("chosen-action-only", "pi-for-one-minus-pi", "descent", "no-signal"),
+        _softmax,
+        "A softmax policy has one row of θ for each action, and preferences h = θ x. Make one REINFORCE update.",
+        ("preferences", "pi", "grad_logpi", "theta_new"),
+        ("chosen-action-only", "pi-for-one-minus-pi", "descent", "no-signal"),
     ),
     "returns": Topic(
-        lambda random: {"find": "return"} | _rewards(random, 4), "An episode pays these rewards in turn, and then ends.",
-        ("G_3", "G_2", "G_1", "G_0"), ("no-discount", "discount-first-reward", "discount-from-start", "whole-return"),
+        lambda random: {"find": "return"} | _rewards(random, 4),
+        "An episode pays the rewards R₁ to R₄ in turn, and then ends.",
+        ("G_3", "G_2", "G_1", "G_0"),
+        ("no-discount", "discount-first-reward", "discount-from-start", "whole-return"),
     ),
     "baseline": Topic(
-        _baseline, f"{_GAUSSIAN} The episode pays the rewards R and ends. Update θ for its first step, with the baseline b.",
-        ("mu", "grad_logpi", "G", "advantage", "theta_new"), (*_SCORE_SLIPS, "no-baseline", "no-discount"),
+        _baseline,
+        f"{_GAUSSIAN} The episode pays the rewards R and ends. Update θ for its first step, with the baseline b.",
+        ("mu", "grad_logpi", "G", "advantage", "theta_new"),
+        (*_SCORE_SLIPS, "no-baseline", "no-discount"),
     ),
     "actor-critic": Topic(
-        _actor_critic, f"{_GAUSSIAN} The critic is V(s) = wᵀx. Make one actor-critic update, at t = 0.",
+        _actor_critic,
+        f"{_GAUSSIAN} The critic is V(s) = wᵀx. Make one actor-critic update, at t = 0.",
         ("grad_logpi", "target", "delta", "w_new", "theta_new"),
-        ("sigma-not-squared", "descent", "no-signal", "no-discount", "td-swapped", "td-target-only", "critic-next-features"),
+        ("sigma-not-squared", "descent", "no-discount", "td-swapped", "td-target-only", "critic-next-features"),
     ),
-}  # fmt: skip
+}
 
 
 def _slips_show(topic: Topic, working: Working) -> bool:

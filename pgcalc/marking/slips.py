@@ -82,7 +82,8 @@ SLIPS: list[Slip] = [
            {learning.critic_change: lambda alpha, *rest: learning.critic_change(_UNIT, *rest)}),
     *_ways("no-signal", "You left out the return or δ, which multiplies the gradient.",
            {learning.actor_change: lambda alpha, discount, signal, score: scaled(alpha, discount, score)},
-           {learning.critic_change: lambda alpha, discount, signal, *at: learning.critic_change(alpha, discount, _UNIT, *at)}),
+           {learning.critic_change: lambda alpha, discount, signal, *at:
+            learning.critic_change(alpha, discount, _UNIT, *at)}),
     *_ways("no-baseline", "You did not subtract the baseline.",
            {returns.above_baseline: lambda outcome, baseline: outcome}),
     *_ways("no-update", "You left the parameters as they were. The change has to be added, however small it is.",
@@ -98,7 +99,7 @@ SLIPS: list[Slip] = [
             returns.td_target: lambda rewards, gamma, ahead, value=None: gamma * discounted_sum(rewards, gamma, ahead)},
            {returns.td_target: lambda rewards, gamma, ahead, value=None:
             discounted_sum([gamma * reward for reward in rewards], gamma, ahead)}),
-    *_ways("discount-from-start", "You discounted from the episode's start, which gives γᵗGₜ. Gₜ discounts from time t.",
+    *_ways("discount-from-start", "You discounted from t = 0, which gives γᵗGₜ. Gₜ discounts from time t.",
            {returns.step_return: lambda rewards, t, gamma, later:
             discounted_sum([Power(gamma, t) * rewards[t]], _UNIT, later)}),
     *_ways("whole-return", "You used G₀ at every step. Each step counts only the rewards from then on.",

@@ -126,7 +126,8 @@ def _from_action_values(work: Work, critic: Critic, trajectory: Trajectory) -> N
         policy = make_policy(work, critic.states)
         if not isinstance(policy, Discrete) or len(policy.actions) != len(actions):
             raise InputError(
-                f"q has {len(actions)} entries, so the policy must give a probability for each of {len(actions)} actions."
+                f"q has {len(actions)} entries, so the policy must give a probability for each of {len(actions)} "
+                "actions."
             )
         return policy.distribution(trajectory.state(0), starting(policy.parameters))
 

@@ -13,6 +13,8 @@ from pgcalc.working.steps import Note
 from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Dot
 
+ALGORITHMS = {"reinforce": "REINFORCE", "reinforce-baseline": "REINFORCE with baseline", "actor-critic": "actor-critic"}
+
 
 class Signal:
     """The signals along one trajectory. Whatever is worked backwards from the end is done on construction."""
@@ -49,7 +51,8 @@ class Return(Signal):
         if not trajectory.ended and (trajectory.number or 0) <= 3:
             last = trajectory.state(trajectory.end).name or trajectory.state_symbol(trajectory.end)
             work.note(
-                f"{trajectory.name} stops at {last}, which is not marked terminal. A Monte Carlo return treats it as the end."
+                f"{trajectory.name} stops at {last}, which is not marked terminal. "
+                "A Monte Carlo return treats it as the end."
             )
 
     def at(self, t: int, current: Current) -> Quantity:
@@ -179,7 +182,8 @@ class GaeWhileLearning(Gae):
         self.rewards: dict[int, Quantity] = {}
         self.features: dict[int, Quantity] = {}
         work.note(
-            "As the critic learns, each Â uses the current w in all its δs. It is worked as ρ + wᵀζ, which is that sum regrouped."
+            "As the critic learns, each Â uses the current w in all its δs. It is worked as ρ + wᵀζ, "
+            "which is that sum regrouped."
         )
         for t in trajectory.backwards(work, "GAE's sums, from the end backwards"):
             term = returns.smoothed(trajectory.rewards[t], self.gamma, self.trace, self.rewards.get(t + 1))

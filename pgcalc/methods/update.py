@@ -15,18 +15,12 @@ from pgcalc.methods.learning import Learner
 from pgcalc.methods.parameters import Current, starting
 from pgcalc.methods.policies import make_policy, policy_name
 from pgcalc.methods.policies.discrete import Discrete
-from pgcalc.methods.signals import Signal, choose_algorithm, signal_for
+from pgcalc.methods.signals import ALGORITHMS, Signal, choose_algorithm, signal_for
 from pgcalc.methods.trajectories import Trajectory, read_experience
 from pgcalc.methods.work import Work
 from pgcalc.working.arrays import describe_shape, entries, shape
 from pgcalc.working.steps import Place, Step, Summary
 from pgcalc.working.terms import Ln, Quantity, Series, Term
-
-_ALGORITHM_NAMES = {
-    "reinforce": "REINFORCE",
-    "reinforce-baseline": "REINFORCE with baseline",
-    "actor-critic": "actor-critic",
-}
 
 
 def actor_signal(signal: Quantity, with_new_critic: Callable[[], Quantity]) -> Quantity:
@@ -202,7 +196,7 @@ class Update:
     def describe(self, finals: dict[str, Step]) -> None:
         work, working = self.work, self.work.working
         n_step = work.problem.get("n-step", 1) if self.algorithm == "actor-critic" else 1
-        algorithm = _ALGORITHM_NAMES["reinforce-baseline" if "baseline" in work else self.algorithm]
+        algorithm = ALGORITHMS["reinforce-baseline" if "baseline" in work else self.algorithm]
         algorithm = f"{n_step}-step {algorithm}" if n_step > 1 else algorithm + " with GAE" * ("lambda" in work.used)
         episodes = f"{len(self.trajectories)} episodes, " * (len(self.trajectories) > 1)
         length = "one step" if self.steps == 1 else f"{episodes}{self.steps} steps"

@@ -58,5 +58,6 @@ def note_divergence(work: Work, finals: list[Step], trajectories: list[Trajector
         if len(rewards) > 1 and _size(step.value) > _DIVERGENCE_FACTOR * max(1, _size(step.before), _size(rewards)):
             flag = "--alpha-w" if step.kind == "w_new" else "--alpha"
             work.note(
-                f"The run diverges: {step.symbol} is over {_DIVERGENCE_FACTOR:,} times the size of any reward or starting value. Lower {flag}."
+                f"The run diverges: {step.symbol} is over {_DIVERGENCE_FACTOR:,} times the size of any reward or "
+                f"starting value. Lower {flag}."
             )

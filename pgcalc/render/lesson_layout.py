@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from pgcalc.errors import listed
 from pgcalc.problem.files import SCHEMA
 from pgcalc.render.blocks import Block, Chain, Chains, Paragraph, Style, Title
-from pgcalc.render.working_layout import given_facts, left_side
+from pgcalc.render.working_layout import given_facts
 from pgcalc.working.notation import Notation
 from pgcalc.working.steps import Step
 
@@ -40,12 +40,14 @@ def derivation_dict(topic: str, derivation: "Derivation") -> dict[str, Any]:
     return head | {"left": n.spell(derivation.left.write).text, "lines": lines}
 
 
-def asked_for(step: Step, n: Notation) -> str:
-    return f"{step.label[0].lower() if step.label[1].islower() else step.label[0]}{step.label[1:]} {left_side(step, n) * bool(step.symbol)}".strip()
+def asked_for(step: Step) -> str:
+    """A step as a question names it: "mean μ", or "deviation" for one that goes by its formula."""
+    label = step.label if step.label[:2].isupper() else step.label[0].lower() + step.label[1:]
+    return f"{label} {step.symbol}" if step.symbol and not step.kind.endswith("_new") else label
 
 
 def lay_out_question(question: "Question", style: Style) -> list[Block]:
-    wanted = listed(f"the {asked_for(step, style.prose)}" for step in question.steps)
+    wanted = listed(f"the {asked_for(step)}" for step in question.steps)
     return [
         Title(question.givens["title"]),
         Paragraph("", question.text),

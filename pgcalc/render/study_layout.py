@@ -62,7 +62,8 @@ def lay_out_study(study: Study, style: Style, width: int = 80) -> list[Block]:
     said = notes(setup, n)
     if any(curve.cut_episodes for curve in study.curves):
         said.append(
-            "An episode is cut at --max-steps, and a run is stuck if most of its last tenth were. All count in the means."
+            "An episode is cut at --max-steps, and a run is stuck if most of its last tenth were. "
+            "All count in the means."
         )
     if any(curve.diverged_runs for curve in study.curves):
         said.append(

@@ -64,7 +64,8 @@ class Setup:
         self.defaults: Problem = {}
         if transient := [key for key in stated if GIVENS[key].transient and key not in ("seed", "title", "x")]:
             raise InputError(
-                f"{listed(transient)}: train plays its own episodes, so leave {'these' if transient[1:] else 'this'} out."
+                f"{listed(transient)}: train plays its own episodes, "
+                f"so leave {'these' if transient[1:] else 'this'} out."
             )
         if stated.get("updates", "sequential") != "sequential" or "lambda" in stated or "carry" in stated:
             raise InputError("train updates after every step, in floating point; it takes no updates, lambda or carry.")

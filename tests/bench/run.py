@@ -89,7 +89,9 @@ def formats(random):
     script = statistics.median(once(SCRIPT)[0] for _ in range(9))
     for name, make in problems.items():
         paths = [saved(f"{scale}.json", make(scale)) for scale in (1, 10, 100)]
-        ways = [[*PGCALC, "solve", "--steps", "all", "--format", each] for each in ("table", "json", "markdown", "latex")]
+        ways = [
+            [*PGCALC, "solve", "--steps", "all", "--format", each] for each in ("table", "json", "markdown", "latex")
+        ]
         ways.append([sys.executable, "-c", API])
         cells = [" / ".join(f"{once([*way, path])[0] / script:.1f}" for path in paths) for way in ways]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
@@ -99,7 +101,9 @@ def study(random):
     alphas = [word for power in (12, 13, 14) for word in ("--alpha", f"2^-{power}")]
     ours = once([*PGCALC, "train", "corridor", *alphas, "--runs", "100", "--seed", str(random.randrange(1000))])[0]
     plain = once([sys.executable, str(HERE / "numpy_study.py"), "100"])[0]
-    print(f"The corridor study: {ours:.1f} s, against {plain:.0f} s for the NumPy loop: {plain / ours:.0f} times faster")
+    print(
+        f"The corridor study: {ours:.1f} s, against {plain:.0f} s for the NumPy loop: {plain / ours:.0f} times faster"
+    )
 
 
 if __name__ == "__main__":

@@ -190,8 +190,10 @@ class Gaussian(Policy[Normal]):
             n = Notation()
             when = "" if new.place.t is None else f" at t = {new.place.t}"
             raise InputError(
-                f"sigma: the update{when} takes σ from {n(new.before)} to {n(new.value)}, and a spread must stay above 0. "
-                f'Learn ln σ instead, with --log-sigma "ln({n(self._given_spread().value)})" --learn-sigma, or lower --alpha.'
+                f"sigma: the update{when} takes σ from {n(new.before)} to {n(new.value)}, "
+                "and a spread must stay above 0. "
+                f'Learn ln σ instead, with --log-sigma "ln({n(self._given_spread().value)})" --learn-sigma, '
+                "or lower --alpha."
             )
 
     def implied_results(self, new: Current) -> list[Step]:

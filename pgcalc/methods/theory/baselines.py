@@ -1,6 +1,7 @@
 """What a baseline does to the gradient sample (q - b) ∇ ln π: nothing to its mean, and much to its variance."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import sympy
@@ -81,22 +82,25 @@ def _variance(places: Sequence[Situation], mean: Term, baseline: Callable[[Situa
     return over_states(places, square) - mean**2
 
 
+def _stated_baseline(policy: Discrete, place: Situation) -> Term:
+    return baseline_in(policy.work, policy.states, place.state, "s")
+
+
+def show_baseline_term(work: Work, policy: Discrete, places: Sequence[Situation]) -> Step:
+    def baseline(place: Situation) -> Term:
+        return _stated_baseline(policy, place) if "baseline" in work else place.value
+
+    term = over_states(places, lambda place: baseline(place) * over_actions(place, lambda choice: choice.score))
+    if any(type(entry) is Approx for entry in arrays.entries(term.evaluate({}))):
+        term = Typical(term, over_states(places, lambda place: baseline(place) * Constant(place.mean_score)))
+    note = "The probabilities sum to 1 whatever θ is, so Σ π ∇ ln π = ∇1 = 0. The mean gradient stays as it was."
+    return work.step("baseline_term", "Baseline's term", "", term, note, policy.parameters[0].labels)
+
+
 def show_baselines(work: Work, policy: Discrete, places: Sequence[Situation], mean: Step) -> None:
-    labels, one = policy.parameters[0].labels, len(places) == 1 and places[0].weight is None
+    labels, one = policy.parameters[0].labels, places[0].weight is None
     work.place = Place("What a baseline does")
-
-    def stated(place: Situation) -> Term:
-        return baseline_in(work, policy.states, place.state, "s")
-
-    subtracted = stated if "baseline" in work else lambda place: place.value
-    written = over_states(places, lambda place: subtracted(place) * over_actions(place, lambda choice: choice.score))
-    by_symbols = over_states(places, lambda place: subtracted(place) * Constant(place.mean_score))
-    inexact = any(type(entry) is Approx for entry in arrays.entries(written.evaluate({})))
-    note = "The probabilities sum to 1 whatever θ is, so Σ π ∇ ln π = ∇1 = 0. A baseline leaves the mean gradient as it was."
-    work.step(
-        "baseline_term", "Baseline's term", "", Typical(written, by_symbols) if inexact else written, note, labels
-    )
-
+    show_baseline_term(work, policy, places)
     bests = list(map(_best_baseline, places))
     names = None if one else tuple(place.state.name or "" for place in places)
     best = work.step(
@@ -105,7 +109,7 @@ def show_baselines(work: Work, policy: Discrete, places: Sequence[Situation], me
     row = {id(place): index for index, place in enumerate(places)}
     cases: list[tuple[str, str, Callable[[Situation], Term] | None]] = [
         ("none", "no baseline", None),
-        *([("baseline", "b", stated)] if "baseline" in work else []),
+        *([("baseline", "b", partial(_stated_baseline, policy))] if "baseline" in work else []),
         ("value", "V", lambda place: place.value),
         ("best", "b*", lambda place: best if one else Entry("b*", best, row[id(place)])),
     ]

@@ -91,7 +91,8 @@ def _check_probabilities(mdp: Mdp) -> None:
                     else 'Give it a transition; an end state is next = "terminal", and is not listed in states.'
                 )
                 raise InputError(
-                    f"transitions: the probabilities for {action} in {state} sum to {Notation()(chance)}, not 1. {advice}"
+                    f"transitions: the probabilities for {action} in {state} sum to {Notation()(chance)}, not 1. "
+                    f"{advice}"
                 )
 
 

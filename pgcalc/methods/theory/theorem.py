@@ -28,7 +28,7 @@ from pgcalc.working.vector_terms import Entry, Stack
 
 
 def theorem(work: Work) -> None:
-    if "q" in work and not work.any_of("env", "transitions"):
+    if work.any_of("q", "pi", "preferences") and not work.any_of("env", "transitions"):
         return _one_state(work)
     if work.take("env") == "lane-keeping":
         raise InputError("env: the theorem's sums need discrete actions. Use --env corridor, or an MDP file.")
@@ -61,6 +61,14 @@ def _one_state(work: Work) -> None:
     name = work.take("state")
     policy = _discrete_policy(work, States(work, [name] if name else []))
     chances = policy.distribution(State(name), starting(policy.parameters))
+    work.working.heading = ["One state", "what a baseline does"]
+    if "q" not in work:
+        if "baseline" not in work:
+            raise MissingGiven("q is missing. Give each action's value with --q, or a --baseline to see its term.")
+        place = baselines.situation(policy, chances, None, as_term(0), as_term(0))
+        work.working.results = [baselines.show_baseline_term(work, policy, [place])]
+        work.note("Give --q to see what the baseline does to the variance.")
+        return
     q = action_values(work, policy.actions)
     performance = work.step("J", "Performance", "J", state_value(chances.pi, q))
     value = work.stated("value", "V", "Value", lambda: work.step("V", "Value", "V", performance))
@@ -69,7 +77,6 @@ def _one_state(work: Work) -> None:
         "grad_J", "Mean gradient", "∇J", baselines.mean_gradient(places), labels=policy.parameters[0].labels
     )
     baselines.show_baselines(work, policy, places, gradient)
-    work.working.heading = ["One state", "what a baseline does"]
     work.working.results = [performance, gradient]
 
 
