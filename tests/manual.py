@@ -1,4 +1,4 @@
-"""The generated parts of the README and the docs. Run this file to rewrite them; the tests check that they are fresh."""
+"""The generated parts of the README and the docs. Run this file to rewrite them; tests check that they are fresh."""
 
 import io
 import os

@@ -63,7 +63,7 @@ class Diagnosis:
         return found
 
     def slips(self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool]) -> list[Slip]:
-        """Each slip once, made on the true values or the student's own. Those that their other answers belie go last."""
+        """Each slip once, made on the true values or the student's own. Those that other answers belie go last."""
         found: dict[str, Variant] = {}
         for variant in self.variants:
             if variant.slip.name in found or not variant.affects(id):

@@ -103,9 +103,8 @@ class StepNames:
             if len(found) == 1:
                 return _part(found[0], indexes)
         if found:
-            raise InputError(
-                f"{quoted(name)} could be {listed((step.id for step in found), 'or', 6)}. Use one of those names."
-            )
+            choices = listed((step.id for step in found), "or", 6)
+            raise InputError(f"{quoted(name)} could be {choices}. Use one of those names.")
         raise self._unknown(name)
 
     def _in_state(self, found: list[Step], indexes: list[str]) -> Step | None:
@@ -125,18 +124,14 @@ class StepNames:
         )
 
     def _unknown(self, name: str) -> InputError:
-        if bare := re.fullmatch(r"(theta|w)(?:'|new)?(\d*)'?", _spelling(name)):
-            stem, index = bare.groups()
-            if f"{stem}_new" in self.working.steps:
-                meanings = (
-                    f"an entry, or {stem} after a step: write {stem}_new[{index}] for that entry"
-                    if index
-                    else f"the old or the new {stem}: write {stem}_new"
-                )
-                after = f", or {stem}_new_{index} for {stem} after step {index}" * (
-                    f"{stem}_new_{index}" in self.working.steps
-                )
-                return InputError(f"{quoted(name)} could mean {meanings}{after}.")
+        bare = re.fullmatch(r"(theta|w)(?:'|new)?(\d*)'?", _spelling(name))
+        if bare and (new := f"{bare[1]}_new") in self.working.steps:
+            if not bare[2]:
+                return InputError(f"{quoted(name)} could mean the old or the new {bare[1]}. Write {new}.")
+            later = f", or {new}_{bare[2]} for after that step" * (f"{new}_{bare[2]}" in self.working.steps)
+            return InputError(
+                f"{quoted(name)} could mean an entry or a time. Write {new}[{bare[2]}] for the entry{later}."
+            )
         ids = list(self.working.steps)
         return InputError(
             f"{quoted(name)} is not a step of this problem.{did_you_mean(name, ids[:500])} The steps are "

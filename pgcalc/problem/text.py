@@ -59,7 +59,8 @@ def plain(text: str) -> str:
         text = text.replace("&", ",") if "matrix}" in text else text
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
-    return text.replace("\r", "\n").strip().strip("$").strip()
+    text = text.replace("\r", "\n").strip()
+    return text.strip("$").strip() if text[:1] == "$" == text[-1:] else text
 
 
 def read_name(raw: object) -> str:

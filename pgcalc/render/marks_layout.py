@@ -54,7 +54,12 @@ def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
 
 def marks_entry(marks: Marks) -> dict[str, Any]:
     entries = {
-        mark.answer.name: {"answer": mark.answer.text, "verdict": mark.verdict, "slips": mark.slips, "hint": mark.hint}
+        mark.answer.name: {
+            "answer": mark.answer.text,
+            "verdict": mark.verdict,
+            "slips": list(mark.slips),
+            "hint": mark.hint,
+        }
         for mark in marks.marks
     }
     return {"passed": marks.passed, "score": marks.score, "marks": entries}

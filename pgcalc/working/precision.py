@@ -116,7 +116,8 @@ def _settle_closed_form(a: Any) -> Scalar:
         a = min(sympy.expand_mul(a), a, key=_size)
     if a.is_Rational:
         return settle(a)
-    if _size(a) <= _CLOSED_FORM_PARTS and all(scalars.bit_size(n) <= 40 for n in a.atoms(sympy.Rational)):
+    short = _size(a) <= _CLOSED_FORM_PARTS and all(scalars.bit_size(n) <= 40 for n in a.atoms(sympy.Rational))
+    if short and not a.has(sympy.pi):  # in a result, π would be taken for the policy
         _in_range(decimal(a))
         return a
     return _leave_exact_form(a)

@@ -1,0 +1,93 @@
+"""Whatever givens are put together, the outcome is a working that can be shown, or a message."""
+
+import json
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pgcalc
+from pgcalc.problem.givens import WORKING_COMMANDS
+
+CHOICES = {
+    "policy": ["gaussian", "softmax", "sigmoid"],
+    "theta": ["1", "1,2", "1,0,-1", "1,0;0,2", "left=1,center=2", "a=1,2;b=0,1", "left=1,0;center=0,1", "ln(2),0"],
+    "actions": ["a,b", "a,b,c", "a"],
+    "sigma": ["0.5", "sqrt(2)"],
+    "variance": ["2"],
+    "log-sigma": ["-1"],
+    "theta-sigma": ["0,1", "0,1,0"],
+    "state": ["left", "s"],
+    "states": ["s,t", "left,center,right"],
+    "x": ["2", "1,2", "1,0;0,1", "0,0"],
+    "features": ["s=1,0;t=0,1", "s=[1,0;0,1],t=[0,1;1,1]"],
+    "action": ["0.3", "a", "a1", "1"],
+    "z": ["1"],
+    "u": ["0.5"],
+    "seed": ["1"],
+    "reward": ["0", "2"],
+    "rewards": ["1,2"],
+    "gamma": ["0", "0.9", "1"],
+    "episode": ["left,0.1,1,center", "s,a,1,t,b,2", "s,0,1,s,1,2,t", ["s,a1,1", "s,u=0.2,1"], "left,z=1,1,left,z=0,1"],
+    "baseline": ["1", "left=1,s=2"],
+    "q": ["1,2", "a=1,b=2"],
+    "n-step": ["1", "2"],
+    "lambda": ["0.5"],
+    "w": ["1", "1,2", "1,2,3"],
+    "critic-features": ["1", "s=1,0;t=1,1"],
+    "values": ["1,2", "1,2,3", "left=1,center=2", "s=1,t=2"],
+    "next-state": ["center", "t", "terminal"],
+    "next-x": ["0,1"],
+    "algorithm": ["reinforce", "reinforce-baseline", "a2c"],
+    "alpha": ["0.1", "0"],
+    "alpha-w": ["0.1"],
+    "t": ["2"],
+    "gamma-t": ["actor", "both"],
+    "updates": ["mean", "per-episode"],
+    "mu": ["1"],
+    "preferences": ["1", "1,2"],
+    "pi": ["0.3", "0.5,0.5", "1,0"],
+    "grad-logpi": ["1", "1,2", "1,0,0"],
+    "return": ["3"],
+    "value": ["1"],
+    "next-value": ["2"],
+    "delta": ["1"],
+    "advantage": ["1"],
+    "carry": ["0", "2"],
+    "env": ["corridor"],
+    "learn-sigma": [True],
+    "terminal": [True],
+    "loss": [True],
+}
+STARTS = [
+    {},
+    {"state": "left", "action": "0.3"},
+    {"theta": "1,0;0,2", "x": "1,2", "actions": "a,b", "action": "a", "alpha": "0.1"},
+    {"pi": "0.5,0.5", "action": "a1", "q": "1,2"},
+    {"state": "left", "action": "0.3", "reward": "2", "next-state": "center", "w": "1,2,3", "gamma": "0.9"},
+    {"theta": "1,2", "actions": "a,b", "episode": "s,a,1,t,b,2", "gamma": "0.9", "alpha": "0.1"},
+    {"episode": "left,0.1,1,center", "values": "left=1,center=2", "algorithm": "a2c", "alpha-w": "0.1"},
+    {"rewards": "1,2", "values": "1,2,3", "state": "left", "action": "0.3"},
+    {"env": "corridor", "theta": "1,2"},
+]
+extras = st.lists(st.sampled_from([(key, raw) for key, forms in CHOICES.items() for raw in forms]), max_size=4)
+
+
+@settings(max_examples=10 * settings().max_examples)
+@given(st.sampled_from([*WORKING_COMMANDS, *["update"] * 6]), st.sampled_from(STARTS), extras, st.booleans())
+def test_no_combination_ends_in_a_traceback(command, start, extra, marked):
+    try:
+        solution = pgcalc.solve(command, start, **dict(extra))
+    except pgcalc.InputError as error:
+        assert len(str(error)) > 20
+        return
+    output = json.loads(solution.render("json"))
+    assert output["result"] and solution.render() and solution.render("latex")
+    assert pgcalc.solve(command, output["givens"]).result == output["result"]
+    first, value = next(iter(output["result"].items()))
+    if marked and "null" not in json.dumps(value) and not isinstance(value, str):
+        assert (
+            solution.check(
+                {first: json.dumps(value).replace("]", "+77]", 1) if isinstance(value, list) else value + 77}
+            ).passed
+            is False
+        )
