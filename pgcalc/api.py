@@ -1,6 +1,8 @@
 """The Python API. The command line is a shell over it."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike, fspath
@@ -113,21 +115,21 @@ class Solution(Output):
         markers = self.__dict__.setdefault("_markers", {})
         return markers.get(rules) or markers.setdefault(rules, Marker(self.working, rules))
 
-    def check(
-        self, answers: Mapping[str, Any] | str | list[str], *, places: Any = None, tolerance: Any = None
-    ) -> "Report":
-        """Mark answers: a mapping by step, the text of an answer sheet, or a list of ID=VALUE."""
-        from pgcalc.marking.answers import answer_from_line, read_answer, read_sheet
+    def check(self, answers: Any, *, places: Any = None, tolerance: Any = None) -> "Report":
+        """Mark answers: a mapping by step, a sheet's text, a list of ID=VALUE, or the first result's value."""
+        from pgcalc.marking.lines import answers_in, named_answers, read_sheet
 
         marker = self.marker(places, tolerance)
         if isinstance(answers, str):
             return Report(self.working, marker.mark(*read_sheet(marker.names, answers)))
-        if not answers:
-            raise InputError("there are no answers to mark.")
         if isinstance(answers, Mapping):
-            read = [read_answer(marker.names.find(name), value) for name, value in answers.items()]
+            read = [each for name, value in answers.items() for each in named_answers(marker.names, str(name), value)]
+        elif isinstance(answers, list | tuple) and all(isinstance(line, str) for line in answers):
+            read = [each for line in answers for each in answers_in(marker.names, line)]
         else:
-            read = [answer_from_line(marker.names, line) for line in answers]
+            read = named_answers(marker.names, "", answers)
+        if not read:
+            raise InputError("there are no answers to mark.")
         return Report(self.working, marker.mark(read))
 
 
@@ -237,15 +239,26 @@ def derive(topic: str) -> Lesson:
 
 
 def train(
-    env: str | PathLike[str], /, *, alpha: Any = (), episodes: Any = 1000, runs: Any = 20, max_steps: Any = 1000,
-    progress: Progress | None = None, **givens: Any,
-) -> Training:  # fmt: skip
-    """Train in "corridor", "lane-keeping" or an MDP file. `alpha` may be a list of step sizes to compare."""
+    env: str | PathLike[str] | Mapping[str, Any],
+    /,
+    *,
+    alpha: Any = (),
+    episodes: Any = 1000,
+    runs: Any = 20,
+    max_steps: Any = 1000,
+    progress: Progress | None = None,
+    **givens: Any,
+) -> Training:
+    """Train in "corridor", "lane-keeping", or an MDP's file or mapping. `alpha` may be a list to compare."""
     from pgcalc.training import study
 
-    name = fspath(env)
-    built_in = "." not in name and "/" not in name and name != "-"
-    problem = overridden(read_problem({"env": name}) if built_in else load_problem(name), read_problem(givens))
+    if isinstance(env, str | PathLike):
+        name = fspath(env)
+        built_in = not os.path.isfile(name) and re.fullmatch(r"\w[\w -]*", name)
+        base = read_problem({"env": name}) if built_in else load_problem(name)
+    else:
+        base = read_problem(env)
+    problem = overridden(base, read_problem(givens))
     sizes = []
     for key, raw, most in (
         ("episodes", episodes, limits.TRAINING_EPISODES),

@@ -10,6 +10,9 @@ AS_SAVED = {
     "decimal commas": 'student;factor;theta_new\nS1;5;"-0,45; 0; 0,5"\nS2;2,5;-0,475 0 0,5\nS3;5,0;\n',
     "decimal commas in quotes": 'student,factor,theta_new\nS1,5,"-0,45 0 0,5"\nS2,"2,5","-0,475;0;0,5"\nS3,5,\n',
     "tabs": "student\tfactor\ttheta_new\nS1\t5\t-0.45,0,0.5\nS2\t2.5\t-0.475,0,0.5\nS3\t5\n",
+    "a form's export": "Timestamp,Username,Q1 factor (2 marks),theta_new\n"
+    + "".join(f"9:00,{row}\n" for row in CLEAN.splitlines()[1:]),
+    "a summary row": CLEAN + "Average,4.2,\n",
     "title and empty rows": "Quiz 3,,\n,,\n" + CLEAN.replace("S2", ",,\n\nS2") + ",,\n",
     "other case and extra columns": (
         "Email,STUDENT,Factor,θ′,Score\nx,S1,5,-0.45 0 0.5,9\nx,S2,2.5,-0.475 0 0.5,9\nx,S3,5,,9\n"

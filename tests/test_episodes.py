@@ -41,6 +41,8 @@ FIGURES = [
     ("return --rewards 1,0,2,4 --values 1,2,3,4,5 --gamma 0.9 --n-step 3", {"G_0": 5.536, "G_1": 8.685, "G_3": 8.5}),
     ("td-error --rewards 1,0,2 --values 0.5,1,1.5 --gamma 0.9", {"delta_0": 1.4, "delta_1": 0.35, "delta_2": 0.5}),
     ("td-error --episode a,x,1,end --states a,end --values a=1,end=4 --gamma 0.5", {"delta_0": 2}),
+    ("td-error --episode a,x,1,done --values a=1,done=5 --gamma 1", {"delta_0": 5}),
+    ("advantage --rewards 1,0,2 --values 0.5,0.4,0.3 --next-value 1 --gamma 0.9 --lambda 0.95", {"advantage_1": 2.093}),
     ("advantage --rewards 1,2 --values 0.5,1 --gamma 0.5", {"advantage_0": 1.5, "advantage_1": 1}),
     (
         "advantage --rewards 0,0,1,0,-0.5 --values 1,4,-3,-2,-1,-1 --gamma 0.99 --lambda 0.7",
@@ -71,6 +73,16 @@ def test_scores_are_finite_differences_of_log_pi(problem):
 def test_every_policy_with_every_algorithm(question):
     problem, played = question
     assert close(learned(pgcalc.solve("update", problem).result), oracle.update(problem, played))
+
+
+@pytest.mark.parametrize("last", [[], ["p"]])
+def test_gae_over_a_long_episode_while_the_critic_learns(last):
+    problem = {"policy": "softmax", "actions": ["up", "down"], "theta": [0.1, 0], "w": [0.5, -1], "gamma": 0.9}
+    problem |= {"critic-features": {"p": [1, 0], "q": [0.5, 1]}, "algorithm": "actor-critic", "lambda": 0.8}
+    problem |= {"alpha": 0.1, "alpha-w": 0.2}
+    episode = ["p", "up", 1, "q", "down", -2, "q", "up", 0] * 5 + last
+    result = pgcalc.solve("update", problem, episode=problems.text(episode)).result
+    assert close(result, oracle.update(problem, [episode]))
 
 
 @pytest.mark.parametrize("marker", ["terminal", "Term", "end", "DONE", "s_T", "center (terminal)"])

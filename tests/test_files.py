@@ -69,3 +69,8 @@ def test_several_files(cli):
 def test_a_message_names_the_file_and_the_cause(cli, content, said):
     ran = cli("solve p.json", files={"p.json": content})
     assert (ran.status, ran.out) == (2, "") and "p.json" in ran.err and said in ran.err
+
+
+def test_a_paper_has_the_question_and_no_working(cli):
+    paper = cli("solve p.toml --paper", files={"p.toml": TOML}).out
+    assert "a = -0.3" in paper and "new θ" in paper and "-0.45" not in paper

@@ -65,3 +65,9 @@ def test_parameters_that_were_stated_outright_are_carried_on():
             pgcalc.solve("policy", pgcalc.solve("update", step | stated).next).result, by_theta.steps["pi_new"].value
         )
     assert pgcalc.solve("mu", pgcalc.solve("update", step, action=2, mu=1, sigma=1).next).result == {"mu": 1.5}
+
+
+def test_the_next_problem_keeps_the_policy_and_its_layout():
+    shared = pgcalc.solve("update", theta="1,0", x="1,2;0,1", action="a1", return_=1, alpha=0.1)
+    assert close(pgcalc.solve("policy", shared.next, state="s").result, shared.steps["pi_new"].value)
+    assert pgcalc.solve("update", pi=0.3, state="left", return_=2, alpha=0.1).next["policy"] == "softmax"

@@ -70,7 +70,8 @@ def test_whole_questions(path):
     ]
     if "log_sigma_new" in result:
         del result["sigma_new"]
-    assert close(result, oracle.update(naive | {"critic-features": naive["features"]}, played))
+    theta, w = oracle.update(naive | {"critic-features": naive["features"]}, played)
+    assert close(result, [theta, w if "alpha-w" in problem else []])
 
 
 @pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)

@@ -18,6 +18,7 @@ CRITIC = STEP | {"return": None, "reward": 0, "next-state": "center", "w": "0.2,
 CRITIC |= {"alpha": 0.05, "alpha-w": 0.1}
 ARMS = {"find": "update", "theta": "1,0", "actions": "a,b", "action": "a", "alpha": 0.5, "return": 10}
 ROWS = ARMS | {"theta": "ln(3),0;0,0", "x": "1,2", "return": 2}
+WIDE = {"find": "grad-logpi", "theta": "0.4,-0.7", "x": "1.5,2", "sigma": 0.6, "action": 0.1}
 RETURNS = {"find": "return", "rewards": "1,2,4", "gamma": 0.9}
 EPISODE = {"find": "update", "gamma": 0.9, "alpha": 0.01}
 EPISODE |= {"episode": "left,-0.3,0,center,0.1,1,right,0.4,0,center,-0.1,1,terminal"}
@@ -45,6 +46,8 @@ SLIPPED = [
     ("no-update", TINY, "theta_new=-0.5,0,0.5"),
     ("no-discount", RETURNS, "G_0=7"),
     ("no-discount", CRITIC, "delta=0.6"),
+    ("no-lambda", {"find": "advantage", "rewards": "1,2", "values": "0,0", "gamma": 0.9, "lambda": 0.5}, "A0=2.8"),
+    ("descent", ARMS, "theta_new=-0.35,1.35"),
     ("discount-first-reward", RETURNS, "G_0=5.436"),
     ("discount-from-start", RETURNS, "G_1=5.04"),
     ("whole-return", RETURNS, "G_2=6.04"),
@@ -92,6 +95,11 @@ VERDICTS = [
     (TINY, ["-0.498,0,0.5"], "wrong"),
     (TINY, ["theta_new[center]=0"], "correct"),
     (STEP, ["factor=4", "theta_new=-0.38,0,0.5"], "follow-through"),
+    (WIDE, ["mu=-0.6", "factor=1.94", "grad_logpi=2.92,3.89"], "follow-through"),
+    (WIDE, ["factor=6.94", "grad_logpi=10.42,13.89"], "follow-through"),
+    (WIDE, ["factor=6.94", "grad_logpi=10.46,13.89"], "wrong"),
+    (RETURNS, ["G=[6.14, 5.6, 4]"], "wrong"),
+    (STEP | {"baseline": 1}, ["δ = 2"], "correct"),
     (STEP | {"alpha": None, "return": None}, ["[-0.5 + 5αG, 0, 0.5]"], "correct"),
     (STEP | {"alpha": None}, ["factor=1", "theta_new[1]=3*alpha - 1/2"], "follow-through"),
     (ARMS | {"alpha": None}, ["theta_new[a]=1 + 2.689α"], "correct"),
@@ -160,6 +168,31 @@ def test_a_teachers_own_standard(standard, passing, failing):
     assert [solution.check([answer], **standard).passed for answer in (passing, failing)] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("V(s) = 0.2, V(s') = 0.8", {"V": "0.2", "V_next": "0.8"}),
+        ("V(left) = 0.2 and V(center) = 0.8", {"V": "0.2", "V_next": "0.8"}),
+        ("δ = 0.52 with γ = 0.9", {"delta": "0.52"}),
+        ("δ = R + γ V(s') − V(s) = 0 + 0.9 × 0.8 − 0.2 = 0.52 (since γ = 0.9)", {"delta": "0.52"}),
+        ("δ = 0.52 > 0", {"delta": "0.52"}),
+        ("delta 0.52", {"delta": "0.52"}),
+        ("δ ~ 0.52 (approx)", {"delta": "0.52"}),
+        ("∇ ln π(a|s,θ) = (a − μ)/σ² x = 5 [1, 0, 0] = [5,0,0]", {"grad_logpi": "[5,0,0]"}),
+        ("∴ θ ← θ + α δ ∇ ln π(a|s, θ) = [-0.37, 0, 0.5] (ans)", {"theta_new": "[-0.37, 0, 0.5]"}),
+        ("θ = [θ₁, θ₂, θ₃] + 0.026 [5,0,0] = [-0.37, 0, 0.5]", {"theta_new": "[-0.37, 0, 0.5]"}),
+    ],
+)
+def test_which_value_on_a_line_is_the_answer(line, expected):
+    found = marks(CRITIC, line)
+    assert {id: mark["answer"] for id, mark in found.items() if mark["verdict"] == "correct"} == expected
+
+
+def test_a_slip_that_other_answers_rule_out_is_listed_but_not_blamed():
+    mark = marks(STEP, ["factor=5", "theta_new=-0.65,0,0.5"])["theta_new"]
+    assert mark["slips"] == ["descent", "deviation-sign"] and "μ - a" not in mark["hint"]
+
+
 def test_a_sheet_as_written(cli):
     sheet = "\ufeffQuestion 1\r\nα = 0.01\r\n1. μ = (−0.5)(1) + 0 = −0.5\r\n\r\nFactor: 0.2/0.04\r\n = 5  # fine\r\n"
     sheet += "θ ← [−0,45; 0; 0,5]\r\n"
@@ -176,7 +209,7 @@ def test_a_sheet_as_written(cli):
         ("theta_new=1,2", "vector of 3"),
         ("theta_new[0]=1", "Count from 1"),
         ("mu=-0,5", "comma"),
-        ("mu=-0.5, factor=5", "two answers"),
+        ("mu=-0.5  factor=5", "two answers"),
     ],
 )
 def test_unclear_answers_are_refused(cli, answer, said):

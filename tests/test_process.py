@@ -36,7 +36,7 @@ def test_help_and_completion_load_no_sympy():
 
 def test_a_plain_command_loads_nothing_for_marking_or_training():
     loaded = run(*STEP, "--json", command=[sys.executable, "-X", "importtime", "-m", "pgcalc"]).stderr
-    assert not re.search(rb"pgcalc\.(marking|training)|matplotlib|rich", loaded)
+    assert not re.search(rb"pgcalc\.(marking|training)|\| +(matplotlib|rich)\b", loaded)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])

@@ -46,7 +46,7 @@ VECTORS = [
     "[-0.5, 0, 0.5].",
     "[[-0.5, 0, 0.5]]",
     r"\begin{bmatrix} -0.5 \\ 0 \\ 0.5 " r"\end{bmatrix}",
-    r"\left[-0.5,\, 0,\, " "0.5\right]^\top",
+    r"\left[-0.5,\, 0,\, 0.5\right]^\top",
     "-0.5\t0\t0.5",
     "⟨-0.5, 0, 0.5⟩",
     "1.0e-01 *\n\n  -5.0000   0   5.0000",
@@ -103,6 +103,12 @@ AMBIGUOUS = [
     ("alpha", float("inf"), "cannot read"),
     ("alpha", "len('abc')", "cannot read"),
     ("alpha", True, "not a number"),
+    ("alpha", "5 × 10−3", "lost its raising"),
+    ("alpha", "2−13", "lost its raising"),
+    ("rewards", "1 − 2 3", "commas"),
+    ("sigma", "σ² = 0.04", "label"),
+    ("theta", {3, 1, 2}, "not a number"),
+    ("reward", "02-May", "date"),
     ("values", "a=1,A=2", "twice"),
     ("episode", "s0,r=2,go", "where the action belongs"),
 ]
@@ -142,6 +148,19 @@ def test_episodes(raw):
 @pytest.mark.parametrize("raw", TABLES)
 def test_tables(raw):
     assert read("values", raw) == {"left": "3/10", "center": "1"}
+
+
+def test_a_givens_own_label_is_dropped():
+    labelled = {"alpha": "α = 0.5", "x": "x(s) = [1, 2]ᵀ", "rewards": "R₁ = 1, R₂ = −2", "theta": "θ_L=1, θ_R=2"}
+    assert [read(key, raw) for key, raw in labelled.items()] == ["1/2", ["1", "2"], ["1", "-2"], {"L": "1", "R": "2"}]
+
+
+@pytest.mark.parametrize("printed", [str, repr])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_long_vector_as_numpy_wraps_it(printed, dtype):
+    vector = (numpy.arange(1, 13) / 7).astype(dtype)
+    assert [float(Fraction(entry)) for entry in read("theta", printed(vector))] == pytest.approx(vector, 1e-6)
+    assert read("gamma", numpy.float32(0.9)) == "9/10"
 
 
 def test_a_sign_among_spaces():

@@ -99,6 +99,7 @@ REFUSALS = [
     ("update --x 1,2 --theta 1,2 --action 1", "sigma is missing"),
     ("update --x 1,2 --theta 1,2 --actions a,b --action a", "layouts"),
     ("update --state left --theta 'left=1,2; right=3,4' --actions left,right --action left", "states or actions"),
+    ("mu --state left --x 0,1,0 --theta 1,2,3", "contradicts"),
     ("return --rewards 1,2 --gamma 1.5", "from 0 to 1"),
     ("grad-logpi --pi 0.7,0.7 --action a1", "sums to 1.4"),
     ("grad-logpi --pi 1,0 --action a2", "probability 0"),

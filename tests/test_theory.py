@@ -72,6 +72,8 @@ def mdps(draw):
 @given(mdps())
 def test_the_theorem_holds_and_matches_finite_differences(mdp):
     problem, moves = mdp
+    if isinstance(problem["theta"], dict):  # results follow the order of states
+        problem["theta"] = dict(sorted(problem["theta"].items()))
 
     def performance(theta):
         system, rewards = mp.eye(3), mp.zeros(3, 1)

@@ -76,6 +76,8 @@ def _tidied(arguments: list[str]) -> list[str]:
 
 
 def run(arguments: list[str]) -> int:
+    if sys.stdout is None or sys.stderr is None:  # closed, so there is nobody to answer
+        return BAD_INPUT
     codecs.register_error("pgcalc", _spell_in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

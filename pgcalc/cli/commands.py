@@ -54,7 +54,7 @@ COMMANDS = {
         _WORK,
         "Work problem files: TOML, JSON, or JSON Lines.",
         """echo '{"find": "mu", "state": "left"}' | pgcalc solve - --format table""",
-        (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET),
+        (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET, Option("paper", "", "Print the questions, not the working.")),
         (Argument("files", "Problem files; - is a pipe. A given's flag overrides each.", several=True),),
     ),
     "check": Command(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pgcalc import api
@@ -11,6 +12,7 @@ from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError, about
 from pgcalc.problem import files
 from pgcalc.problem.problem import overridden, read_problem
+from pgcalc.render.lesson_layout import lay_out_question
 from pgcalc.render.working_layout import bare_results, notes
 from pgcalc.working.notation import Notation
 
@@ -31,7 +33,9 @@ def _marked(solution: api.Solution, options: dict[str, Any]) -> api.Solution | a
 
 def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str, Any], one_line: bool = False) -> int:
     working = output.working
-    if "quiet" not in options:
+    if "paper" in options:
+        printer.blocks(partial(lay_out_question, working, "", working.results))
+    elif "quiet" not in options:
         printer.show(output, one_line)
     else:
         verdicts = [mark["verdict"] for mark in output.marks.values()] if isinstance(output, api.Report) else None
@@ -77,6 +81,8 @@ def work(request: Request) -> int:
 def solve(request: Request) -> int:
     """A bad problem is reported and the rest still run. JSON Lines are answered in kind by default."""
     options, printer, flags = request.options, Printer(request.options), read_problem(request.givens)
+    if "paper" in options and (printer.format == "json" or "answer" in options):
+        raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
     paths, status, done = options["files"], 0, 0
 
     def failed(error: InputError, path: str, line: int | None) -> int:
@@ -90,7 +96,12 @@ def solve(request: Request) -> int:
             try:
                 before = done
                 for line, data in files.problem_texts(path):
-                    if line is not None and not done and not printer.chosen and "quiet" not in options:
+                    if (
+                        line is not None
+                        and not done
+                        and not printer.chosen
+                        and options.keys().isdisjoint(("quiet", "paper"))
+                    ):
                         printer.format = "json"
                     done += 1
                     try:

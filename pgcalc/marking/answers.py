@@ -1,23 +1,27 @@
-"""Answers as people write them, on the command line or on a sheet."""
+"""One answer's value, as people write it."""
 
 import re
 from typing import Any, NamedTuple
 
 from pgcalc.errors import InputError, about, quoted
-from pgcalc.marking.names import StepNames, Target
-from pgcalc.methods.work import differs, holds_symbol
+from pgcalc.marking.names import Target
+from pgcalc.methods.work import holds_symbol
 from pgcalc.problem.literals import NO_DECIMAL_COMMA, Typed
-from pgcalc.problem.numbers import read_array, read_typed
-from pgcalc.problem.text import Names, read_name
+from pgcalc.problem.numbers import native, read_typed
+from pgcalc.problem.text import Names, one_line, read_name
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
 from pgcalc.working.scalars import UNKNOWNS, unknowns_in
 from pgcalc.working.steps import Step
 
-_EQUALS = re.compile(r"\s*(?:~=|:=|==|[=≈≃≅]|\\approx)\s*")
-_BECOMES = re.compile(r"\s*(?:←|<-(?=\s)|\\leftarrow|\\gets)\s*")
-_NUMBERING = re.compile(r"^(?:\d+[.)]|\(?[a-z]\)|[-*•])\s+(?=\D.*[=≈:←])")
-_SECOND_ANSWER = re.compile(r"[,;]\s*[^\W\d][^\s,;()\[\]]*$")
+EQUALS = re.compile(r"\s*(?:~=|:=|==|[=≈≃≅~]|\\approx)\s*")
+_REMARK = re.compile(
+    r"(?<=[\d\])%])(?:[,;]?\s+\(?(?:with|for|since|where|because|as|using|given|when|if)\s.*"
+    r"|\s*\([a-z][a-z. ]{2,}\)|\s*\(\d\s?d\.?p\.?\)|\s*[<>]\s*0|\s*[✓✔∎])\.?$",
+    re.IGNORECASE,
+)
+# Between two equals signs, a value and then a name: another answer has begun, or a remark.
+_VALUE_THEN_NAME = re.compile(r"(?:[,;]|^[-−+\[(\d.,\s\])]*[\d\])]\s)\s*(?!ln|log|exp|sqrt|[αγG]$)[^\W\d][^,;]*$")
 _THOUSANDS = re.compile(r"(?<![\d,])[1-9]\d{0,2},\d{3}(?!\d)")
 
 
@@ -43,16 +47,15 @@ def _fitted(raw: Any, target: Target, flat: bool = False) -> tuple[Typed, ...]:
     found = read_typed(raw, symbols=True)
     size = (len(found), len(found[0])) if isinstance(found[0], list) else (len(found),)
     entries = tuple(entry for row in found for entry in row) if len(size) == 2 else tuple(found)
-    if (
-        len(entries) != len(target.positions)
-        or (size != target.shape and max(target.shape, default=1) < len(entries) and not flat)
-        or (len(size) == 2 and size != target.shape)
-    ):
-        comma = f" {NO_DECIMAL_COMMA}" * (len(entries) > len(target.positions) and bool(re.search(r"\d,\d", str(raw))))
-        raise InputError(
-            f"{quoted(raw)} is {arrays.describe_shape(size)}, "
-            f"but the step is {arrays.describe_shape(target.shape)}.{comma}"
-        )
+    listed_flat = len(size) == 1 and len(entries) == len(target.positions)
+    if size != target.shape and not (listed_flat and (flat or len(entries) == max(target.shape, default=1))):
+        advice = ""
+        if len(entries) > len(target.positions) and re.search(r"\d,\d", str(raw)):
+            advice = f" {NO_DECIMAL_COMMA}"
+        elif len(entries) < len(target.positions):
+            advice = f" To answer one part, name it, as {target.step.id}[{(target.step.labels or '1')[0]}]."
+        sizes = arrays.describe_shape(size), arrays.describe_shape(target.shape)
+        raise InputError(f"{quoted(raw)} is {sizes[0]}, but the step is {sizes[1]}.{advice}")
     return entries
 
 
@@ -75,16 +78,29 @@ def _on_a_sheet(text: str, target: Target, decimal_commas: bool) -> tuple[Typed,
             raise error from None
 
 
+def without_remarks(text: str) -> str:
+    """Without what follows the value in 0.52 (approx), or in 0.52 with γ = 0.9."""
+    return _REMARK.sub("", text.strip())
+
+
+def _ends_inside(working: str) -> bool:
+    """Whether its last comma belongs to a vector of symbols, as in [θ₁, θ₂]."""
+    tail = re.split("[,;]", re.sub(r"(?<=\w)\([^()]*\)", "", working))[-1]
+    return sum(map(tail.count, ")]")) > sum(map(tail.count, "(["))
+
+
 def read_answer(target: Target, raw: Any, sheet: bool = False, decimal_commas: bool = False) -> Answer:
     """In a worked line such as (0.2)(5) = 1, the last value is the answer."""
     step = target.step
+    raw = native(raw)
     if isinstance(raw, str):
-        *working, raw = _EQUALS.split(raw.strip())
-        if any(_SECOND_ANSWER.search(part) for part in working):
-            raise InputError(
-                f"{target.name}: there seem to be two answers here. Give each its own line, or its own --answer."
-            )
-    text = " ".join("".join(c if c.isprintable() else " " for c in str(raw)).split())
+        *working, raw = EQUALS.split(without_remarks(raw))
+        if any(
+            _VALUE_THEN_NAME.search(re.sub(r"(?<=\w)\([^()]*\)", "", part)) and not _ends_inside(part)
+            for part in working
+        ):
+            raise InputError(f"{target.name}: there seem to be two answers here. Give one value, after the last =.")
+    text = one_line(str(raw))
     with about(target.name):
         if step.choice is not None:
             index = Names(step.labels or ()).place(read_name(raw), "the actions")
@@ -95,57 +111,3 @@ def read_answer(target: Target, raw: Any, sheet: bool = False, decimal_commas: b
                 f"{quoted(raw)} holds the symbol {UNKNOWNS[keys[0]]}, but this step works out to a number."
             )
     return Answer(target.name, step, target.positions, entries, text)
-
-
-def split_line(line: str) -> tuple[str, str]:
-    """A name and what follows it; the name is empty for a bare value."""
-    line = _BECOMES.sub("′ = ", line.strip(), count=1) if _BECOMES.search(line) else line.strip()
-    name, *rest = _EQUALS.split(line, maxsplit=1)
-    if ":" in name:  # "Mean: μ = …" or "factor: 5"
-        label, _, after = name.partition(":")
-        return (
-            (after.strip(), rest[0]) if rest and re.search(r"[^\W\d]", after) else (label, rest[0] if rest else after)
-        )
-    return (name, rest[0]) if rest else ("", line)
-
-
-def answer_from_line(names: StepNames, line: str, sheet: bool = False) -> Answer:
-    name, value = split_line(line)
-    return read_answer(names.find(name) if name else names.first_result(), value, sheet)
-
-
-def _restates_a_given(names: StepNames, name: str, value: str) -> bool:
-    key = names.given_named(name)
-    if key is None or key.replace("-", "_") in names.working.steps or key == "return":
-        return False
-    given, text = names.working.givens[key], _EQUALS.split(value)[-1]
-    if isinstance(given, str):
-        return text in Names([given])
-    try:
-        return not isinstance(given, int) and not differs(read_array(text), given if type(given) is tuple else (given,))
-    except (InputError, AttributeError):
-        return False
-
-
-def read_sheet(names: StepNames, text: str) -> tuple[list[Answer], list[str]]:
-    """A sheet's answers, and a note for each line that holds none."""
-    lines: list[tuple[int, str]] = []
-    for number, raw in enumerate(text.splitlines(), 1):
-        line = _NUMBERING.sub("", re.sub(r"(?:^|\s)#.*", "", raw.replace("\ufeff", "")).strip())
-        open_bracket = bool(lines) and lines[-1][1].count("[") > lines[-1][1].count("]")
-        if lines and line and (open_bracket or _EQUALS.match(line) or _EQUALS.fullmatch(lines[-1][1][-1])):
-            lines[-1] = (lines[-1][0], f"{lines[-1][1]}\n{line}")
-        elif line:
-            lines.append((number, line))
-    answers, notes = [], []
-    for number, line in lines:
-        name, value = split_line(line)
-        heading = not name and bool(re.search(r"[^\W\d]{4}", line)) and len(lines) > 1
-        if heading or (name and (not value.strip() or name.casefold() in ("name", "student", "date"))):
-            notes.append(f"Line {number}, {quoted(line)}, holds no answer.")
-        elif not (name and _restates_a_given(names, name, value)):
-            with about(f"line {number}"):
-                answers.append(answer_from_line(names, line, sheet=True))
-    if not answers:
-        raise InputError("it holds no answers. Write one on each line, such as mu = -0.5.")
-    return answers, notes

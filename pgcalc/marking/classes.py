@@ -3,17 +3,27 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from pgcalc.errors import InputError, did_you_mean, listed, quoted
+from pgcalc.errors import InputError, listed, quoted
 from pgcalc.marking.answers import Answer, read_answer
 from pgcalc.marking.marker import Marker, Marks
 from pgcalc.marking.names import Target
+from pgcalc.problem.text import one_line
 
 # Headers that can name the students, best first.
-_STUDENT_HEADERS = ("student", "studentname", "students", "name", "fullname", "studentid", "id")
+_STUDENT_HEADERS = (
+    "student", "studentname", "students", "name", "fullname", "yourname", "firstname", "studentid", "studentnumber",
+    "idnumber", "id", "rollno", "rollnumber", "username", "emailaddress", "email",
+)  # fmt: skip
+_SURNAMES = ("lastname", "surname")
+# Gradebooks use these words for something else, so here they do not name a step.
+_GRADEBOOK_HEADERS = ("score", "step", "change", "id", "value")
+_SUMMARY_ROWS = ("total", "totals", "average", "mean", "median", "classaverage", "pointspossible")
+_HEADER_TRIMMINGS = re.compile(r"^(?:Q\d+[a-z]?[.:)]?|\d+[.)])\s+|\s*[(\[]\d+ ?(?:marks?|pts?|points?)[)\]]$", re.I)
 _HEADER_WITHIN = 30
 _BLANKS = ("", "-", "–", "—", "n/a", "na")
 
@@ -30,7 +40,7 @@ class Student(NamedTuple):
 
     @property
     def slips(self) -> list[str]:
-        return list(dict.fromkeys(slip for mark in self.marks.marks for slip in mark.slips))
+        return list(dict.fromkeys(slip for mark in self.marks.marks for slip in mark.likely_slips))
 
     def verdict(self, name: str) -> str:
         given = (mark.verdict for mark in self.marks.marks if mark.answer.name == name)
@@ -49,9 +59,15 @@ class MarkedClass(NamedTuple):
         return self.notes + unreadable
 
 
-def _student_column(row: list[str]) -> int | None:
-    headers = [re.sub(r"[\W_]", "", cell).casefold() for cell in row]
-    return next((headers.index(name) for name in _STUDENT_HEADERS if name in headers), None)
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).casefold()
+
+
+def _name_columns(row: list[str]) -> list[int]:
+    headers = list(map(_letters, row))
+    first = next((name for name in _STUDENT_HEADERS if name in headers), None)
+    parts = [first, *_SURNAMES] if first in ("firstname", "name") else [first]
+    return [headers.index(part) for part in parts if part in headers]
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -66,32 +82,28 @@ def find_header(text: str) -> tuple[str, int] | None:
     found = []
     for delimiter in ",;\t|":
         for number, row in zip(range(1, _HEADER_WITHIN), _rows(text[:50_000], delimiter), strict=False):
-            if sum(map(bool, map(str.strip, row))) > 1 and _student_column(row) is not None:
+            if sum(map(bool, map(str.strip, row))) > 1 and _name_columns(row):
                 found.append((number, -len(row), delimiter))
                 break
     return (min(found)[2], min(found)[0]) if found else None
 
 
-def _columns(marker: Marker, header: list[str], student: int) -> tuple[dict[int, Target], list[str]]:
+def _columns(marker: Marker, header: list[str]) -> tuple[dict[int, Target], list[str]]:
     columns: dict[int, Target] = {}
-    ignored = []
+    skipped = []
     for place, cell in enumerate(header):
-        if place == student or not cell.strip():
+        if not cell.strip() or place in _name_columns(header):
             continue
-        # Gradebooks use these words for something else, so here only the step's own id will do.
-        if cell.strip().casefold() not in ("score", "step", "change", "id", "value"):
+        if _letters(cell) not in _GRADEBOOK_HEADERS:
             with suppress(InputError):
-                columns[place] = marker.names.find(cell)
+                columns[place] = marker.names.find(_HEADER_TRIMMINGS.sub("", cell.strip()))
         if place not in columns:
-            ignored.append(
-                f"The column {quoted(cell)} names no one step, "
-                f"so it was not marked.{did_you_mean(cell, list(marker.working.steps)[:500])}"
-            )
+            skipped.append(quoted(cell))
+    ids = listed(marker.working.steps, "or", most=16)
+    ignored = [f"Not marked: {listed(skipped)}. To mark a column, head it with a step's id: {ids}."] * bool(skipped)
     names = [target.name for target in columns.values()]
     if not names:
-        raise InputError(
-            f"no column names a step of this problem. The steps are {listed(marker.working.steps, most=16)}."
-        )
+        raise InputError(f"no column names a step of this problem. Head each with a step's id: {ids}.")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns both mean {repeated[0]}. Keep one of them.")
     return columns, ignored
@@ -100,38 +112,34 @@ def _columns(marker: Marker, header: list[str], student: int) -> tuple[dict[int,
 def mark_class(marker: Marker, text: str, progress: Callable[[int, int], None] | None = None) -> MarkedClass:
     found = find_header(text)
     if found is None:
-        raise InputError('it has no header row with a "student" column beside the steps\' columns.')
+        raise InputError('it has no header row with a "student" column. Give the column of names that heading.')
     delimiter, header_row = found
     rows = list(_rows(text, delimiter))
     header = rows[header_row - 1]
-    student = _student_column(header) or 0
-    columns, notes = _columns(marker, header, student)
+    (columns, notes), name_columns = _columns(marker, header), _name_columns(header)
     width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
+    overflow = f'the row has more cells than the header. Put a vector in quotes, as "1{delimiter}2".'
     students = []
-    answers: list[Answer]
     for number, row in enumerate(rows[header_row:], header_row + 1):
         cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
-        if not any(cells) or row == header:
+        if not any(cells) or row == header or cells[0].startswith("```"):
             continue
-        if (
-            "\n" in "".join(cells)
-            and max(cell.count(delimiter) for cell in cells if "\n" in cell) >= width - 1 > 0
-            and len(row) < width
-        ):
-            raise InputError(
-                f"row {number} opens a quotation mark that is never closed, which swallows the rows below it."
-            )
-        name = " ".join("".join(c if c.isprintable() else " " for c in cells[student]).split()) or f"(row {number})"
-        if any(cells[width:]):
-            fault = f'the row has more cells than the header. Put a vector in quotes, as "1{delimiter}2".'
-            answers, unreadable = [], {target.name: fault for target in columns.values()}
+        if len(row) < width and "\n" in row[-1].strip() and row[-1].count(delimiter) >= width - 1:
+            raise InputError(f"row {number} opens a quotation mark that is never closed, and swallows the rows below.")
+        name = one_line(" ".join(cells[place] for place in name_columns)) or f"(row {number})"
+        if _letters(name) in _SUMMARY_ROWS:
+            notes.append(f"Row {number}, {quoted(name)}, is taken as a summary and not as a student.")
+        elif any(cells[width:]):
+            students.append(Student(name, number, marker.mark([]), {each.name: overflow for each in columns.values()}))
         else:
             answers, unreadable = _read_row(cells, columns, decimal_commas=delimiter == ";")
-        students.append(Student(name, number, marker.mark(answers), unreadable))
+            students.append(Student(name, number, marker.mark(answers), unreadable))
         if progress:
             progress(number, len(rows))
     if not students:
         raise InputError("it has a header but no students.")
+    if repeated := [name for name, count in Counter(student.name for student in students).items() if count > 1]:
+        notes.append(f"More than one row is named {listed(repeated, 'or')}. Each row is marked and counted.")
     return MarkedClass([target.name for target in columns.values()], students, notes)
 
 

@@ -62,14 +62,25 @@ class Diagnosis:
                 continue
         return found
 
-    def slips(self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool]) -> list[Slip]:
-        """Each slip once, made on the true values or the student's own. Those that other answers belie go last."""
-        found: dict[str, Variant] = {}
-        for variant in self.variants:
-            if variant.slip.name in found or not variant.affects(id):
-                continue
-            if reproduces(variant.digits(id)) or (
-                own and variant.reaches(id, own) and (value := variant.value(id, own)) and reproduces(value)
-            ):
-                found[variant.slip.name] = variant
-        return [each.slip for each in sorted(found.values(), key=lambda each: bool(own) and not each.reaches(id, own))]
+    def slips(
+        self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool], with_carrying: bool
+    ) -> tuple[list[Slip], list[Slip]]:
+        """The slips that give an answer, and those of them that the student's other answers do not rule out."""
+
+        def on_own_values(variant: Variant) -> bool:
+            value = variant.value(id, own) if own and variant.reaches(id, own) else None
+            return value is not None and reproduces(value)
+
+        candidates = [variant for variant in self.variants if variant.affects(id)]
+        found = [variant for variant in candidates if reproduces(variant.digits(id)) or on_own_values(variant)]
+        if not found and with_carrying and not own:
+            found = [variant for variant in candidates if any(map(reproduces, variant.carried(id)))]
+        likely = [variant for variant in found if not own or variant.reaches(id, own)] or found
+        return _once_each(likely + found), _once_each(likely)
+
+
+def _once_each(variants: list[Variant]) -> list[Slip]:
+    first: dict[str, Slip] = {}
+    for variant in variants:
+        first.setdefault(variant.slip.name, variant.slip)
+    return list(first.values())

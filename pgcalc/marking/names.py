@@ -20,8 +20,7 @@ _SYNONYMS = {
     "mu": "mean",
     "deviation": "a-mu, dev",
     "factor": "(a-mu)/sigma^2",
-    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi, "
-    "grad theta ln pi(a|s), grad ln pi(a|s)",
+    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi",
     "pi": "probabilities, probability, policy, density, p",
     "log_pi": "ln pi, ln pi(a|s)",
     "preferences": "h, logits, preference",
@@ -38,6 +37,10 @@ _SYNONYMS = {
     "mu_new": "mu', new mu",
     "pi_new": "pi', new pi",
 }
+# Papers call the signal δ or A interchangeably.
+_TWINS = {"advantage": ("delta",), "delta": ("advantage", "adv")}
+# The a of ∇ ln π(a|s,θ), which names no entry.
+_ARGUMENTS = re.compile(r"(?:[as]_?t?|θ|theta)(?:[,;]\s?(?:[as]_?t?|θ|theta|w))*", re.IGNORECASE)
 _ENTRY = re.compile(r"(.+?)\s*((?:\[[^\[\]]+\]\s*){1,2}|\([^()]+\))")
 
 
@@ -50,7 +53,7 @@ class Target(NamedTuple):
 
 def _spelling(name: str) -> str:
     text = re.sub(r"Delta\s*(?=theta|θ|w\b)", "d", plain(name)).translate(_WORDS).casefold()
-    return re.sub(r"[\s_{}()^*$-]", "", text.replace("nabla", "grad"))
+    return re.sub(r"[\s_{}()^*$-]|(?<=.)gae", "", text.replace("nabla", "grad"))
 
 
 def _whole(step: Step) -> Target:
@@ -75,7 +78,9 @@ class StepNames:
                 words |= {f"{word}{t or 0}" for word in words}
             for word in words | {f"ep{episode}{word}" for word in words if episode}:
                 tiers[1][word].append(step)
-            tiers[2][_spelling(step.label)].append(step)
+            twins = _TWINS.get(step.kind, ())
+            for word in {_spelling(step.label), *twins, *(f"{twin}{t or 0}" for twin in twins)}:
+                tiers[2][word].append(step)
         return tiers
 
     def _steps(self, name: str) -> list[Step]:
@@ -87,6 +92,15 @@ class StepNames:
         final = [step for step in found if step.id == step.kind]
         return as_written if len(as_written) == 1 else final if len(final) == 1 else found
 
+    def knows(self, name: str) -> bool:
+        return bool(self._steps(name)) and name.casefold() not in ("step", "a")
+
+    def series(self, name: str) -> list[Target]:
+        """The time steps of a number such as G, in order, if that is what the name means."""
+        found = sorted(self._steps(name), key=lambda step: step.place.t or 0)
+        alike = len({(step.kind, step.place.episode, arrays.shape(step.value)) for step in found}) == 1
+        return list(map(_whole, found)) if len(found) > 1 and alike and type(found[0].value) is not tuple else []
+
     def first_result(self) -> Target:
         return _whole(self.working.results[0])
 
@@ -97,7 +111,11 @@ class StepNames:
             return _whole(found[0])
         entry = _ENTRY.fullmatch(name)
         if not found and entry and (found := self._steps(entry[1])):
-            indexes = [part.strip(" '\"") for part in re.split(r"\]\s*\[|,", entry[2].strip()[1:-1].partition("|")[0])]
+            inside = plain(entry[2])[1:-1].partition("|")[0]
+            indexes = [part.strip(" '\"") for part in re.split(r"\]\s*\[|,", inside)]
+            whole = len(found) == 1 and found[0].kind != "pi" and inside not in Names(found[0].labels or ())
+            if whole and entry[2][0] == "(" and _ARGUMENTS.fullmatch(inside):
+                return _whole(found[0])
             if in_state := self._in_state(found, indexes):
                 return _whole(in_state)
             if len(found) == 1:
@@ -110,11 +128,13 @@ class StepNames:
     def _in_state(self, found: list[Step], indexes: list[str]) -> Step | None:
         """V(center) is whichever single value is about that state."""
         kinds = {step.kind for step in found} | ({"V_next"} if found[0].kind == "V" else set())
-        about_it = [
-            step for step in self.working.steps.values()
-            if step.kind in kinds and type(step.value) is not tuple and name_key(step.state or "") == name_key(indexes[0])
-        ]  # fmt: skip
-        return about_it[0] if len(indexes) == 1 and len(about_it) == 1 else None
+        single = [step for step in self.working.steps.values() if step.kind in kinds and type(step.value) is not tuple]
+        about_it = [step for step in single if name_key(step.state or "") == name_key(indexes[0])]
+        return (
+            about_it[0]
+            if len(indexes) == 1 and about_it and (len(about_it) == 1 or about_it[0].place.t is None)
+            else None
+        )
 
     def given_named(self, name: str) -> str | None:
         """The given that a line such as α = 0.01 restates."""

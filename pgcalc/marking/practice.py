@@ -133,13 +133,13 @@ def _slips_show(topic: Topic, working: Working) -> bool:
     return len(set(answers)) == len(answers)
 
 
-def questions(topic_name: str, seed: int) -> Iterator[Question]:
-    """An endless run of problems, the same for the same seed."""
+def questions(topic_name: str, seed: int, show_seed: bool = False) -> Iterator[Question]:
+    """An endless run of problems, the same for the same seed. Whoever sees the seed can print the key."""
     topic, random = TOPICS[topic_name], Random(f"{topic_name}/{seed}")
     number = 0
     while True:
         givens = topic.numbers(random)
-        givens = {"title": f"Question {number + 1} ({topic_name}, seed {seed})"} | givens
+        givens = {"title": f"Question {number + 1} ({topic_name}{f', seed {seed}' * show_seed})"} | givens
         working = solve(givens["find"], read_problem(givens))
         if _slips_show(topic, working):
             number += 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import product
 from typing import Any, TypeAlias
 
 from pgcalc.errors import InputError
@@ -9,14 +10,24 @@ from pgcalc.marking.rules import Digits, digits_of
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import BITS
-from pgcalc.working.notation import Notation
-from pgcalc.working.precision import kept_short
+from pgcalc.working.precision import carried, kept_short, sign
 from pgcalc.working.scalars import ONE, Scalar, sub
 from pgcalc.working.steps import Step, Working
-from pgcalc.working.terms import Quantity
+from pgcalc.working.terms import Quantity, Term
 
 # A student's numbers: step id, then position among its entries.
 Own: TypeAlias = Mapping[str, Mapping[int, Scalar]]
+CARRIED_PLACES = (2, 3, 4)
+
+
+def carrying(places: int, kind: str | None = None) -> Callable[[Step, Value], Value]:
+    """Rounds every step, or every step of one kind."""
+
+    def rounded(a: Scalar) -> Scalar:
+        shortened = carried(a, places)
+        return a if sign(shortened) == 0 else shortened  # nobody carries a small number on as 0
+
+    return lambda step, value: arrays.each(rounded, value) if kind in (None, step.kind) else value
 
 
 class Replay:
@@ -24,6 +35,7 @@ class Replay:
         self.working = working
         self.steps = working.steps
         self._digits: dict[str, list[Digits]] = {}
+        self._carried: dict[str, list[list[Digits]]] = {}
         self._sources: dict[tuple[str, frozenset[str]], list[Step]] = {}
 
     @cached_property
@@ -78,19 +90,28 @@ class Replay:
         finally:
             BITS.reset(token)
 
+    def carried(self, id: str, kind_by_kind: bool = False) -> list[list[Digits]]:
+        """The other values that come of rounding the earlier steps to 2, 3 or 4 places."""
+        if id not in self._carried:
+            kinds = sorted({step.kind for step in self.sources(id)}) if kind_by_kind else []
+            self._carried[id] = distinct = []
+            for places, kind in product(CARRIED_PLACES, (None, *kinds)):
+                value = self.value(id, {}, carrying(places, kind))
+                if value and value != self.digits(id) and value not in distinct:
+                    distinct.append(value)
+        return self._carried[id]
+
     def signature(self, id: str) -> Any:
         """What a step's formula is, apart from the values of the steps that it uses."""
         step = self.steps[id]
-        leaves = [used.id if used in self.inputs[step] else used.value for used in step.term.quantities()]
-        return Notation().spell(step.term.write, numbers=False).text, leaves, _structure(step.term)
 
+        def outline(term: Term) -> Any:
+            if isinstance(term, Quantity):
+                return term.id if term in self.inputs[step] else term.value
+            settings = [getattr(term, name, None) for name in ("value", "index", "exponent", "negated")]
+            return type(term), settings, list(map(outline, term.parts))
 
-def _structure(term: Any) -> Any:
-    return (
-        None
-        if isinstance(term, Quantity)
-        else (type(term), getattr(term, "index", None), [*map(_structure, term.parts)])
-    )
+        return outline(step.term)
 
 
 def _with_own(step: Step, value: Value, numbers: Mapping[int, Scalar]) -> Value:

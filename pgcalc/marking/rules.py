@@ -25,6 +25,10 @@ def distance(a: Decimal, b: Decimal) -> Decimal:
     return DECIMALS.subtract(a, b).copy_abs()
 
 
+def gap(a: Digits, b: Digits) -> Decimal:
+    return max(distance(a.get(letters, _ZERO), b.get(letters, _ZERO)) for letters in a.keys() | b.keys())
+
+
 class Rules(NamedTuple):
     """A teacher's own standard. With none of it set, answers are read to the places typed."""
 
@@ -126,3 +130,17 @@ class Entry:
         """Right to the places typed, which are fewer than it is read to."""
         pairs = self._pairs(value)
         return all(r.typed_places and r._replace(places=r.typed_places).rounds(n, self.rules) for r, n in pairs)
+
+    def within(self, value: Digits, share: Decimal) -> bool:
+        """Within a share of the value, or of 1 if the value is smaller."""
+        return all(distance(r.number, n) <= share * max(n.copy_abs(), Decimal(1)) for r, n in self._pairs(value))
+
+    def between(self, one: Digits, other: Digits) -> bool:
+        if self.rounds(one) or self.rounds(other):
+            return True
+        return one.keys() == other.keys() == {ONE} and all(
+            r.places is not None and min(n, other[ONE]) <= r.number <= max(n, other[ONE]) for r, n in self._pairs(one)
+        )
+
+    def inexact_expression(self, value: Digits) -> bool:
+        return all(r.places is None for r in self.readings.values()) and self.within(value, Decimal("0.005"))

@@ -36,8 +36,10 @@ def state_conventions(work: Work, rule: str, order: str, lengths: list[int], cri
     later_steps = max(lengths, default=0) > 1 or bool(work.problem.get("t"))
     others: list[tuple[str, str]] = []
     if lengths or later_steps:
-        working.rules.append(f"{_GAMMA_T[rule if critic_learns or rule == 'none' else 'actor']} (--gamma-t {rule}).")
+        said = _GAMMA_T[rule] if critic_learns or rule == "none" else "γᵗ scales the change to θ"
+        working.rules.append(f"{said} (--gamma-t {rule}).")
     if later_steps and work.problem.get("gamma") is not ONE:
+        work.take("gamma")
         choices = ("none", "actor", "both") if critic_learns else ("actor" if rule == "none" else "none",)
         others += [("gamma-t", choice) for choice in choices if choice != rule]
     if lengths:

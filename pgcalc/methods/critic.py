@@ -44,7 +44,9 @@ class Critic:
         if t == trajectory.end and trajectory.ended:
             work.take("terminal")
             term = work.use(terminal_value)(self, trajectory, current)
-            return work.step(kind, label, symbol, term, "A terminal state is worth 0.", state=state)
+            return work.step(
+                kind, label, symbol, term, "A terminal state is worth 0, whatever a critic says.", state=state
+            )
 
         def compute() -> Quantity:
             return work.step(kind, label, symbol, self.estimate(trajectory, t, current), state=state)
@@ -95,7 +97,7 @@ def table_row(table: Table, key: str, state: State) -> int:
     if state.name not in table.names:
         raise MissingGiven(
             f"{key} has no entry for {quoted(state.name)}, only for {listed(table.names)}."
-            f"{did_you_mean(state.name, table.names)} Add one, or say --terminal if the episode ends there."
+            f"{did_you_mean(state.name, table.names)} Add one."
         )
     return table.names.place(state.name, key)
 

@@ -14,6 +14,7 @@ from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Dot
 
 ALGORITHMS = {"reinforce": "REINFORCE", "reinforce-baseline": "REINFORCE with baseline", "actor-critic": "actor-critic"}
+_LOOK_AHEAD_STEPS = 12
 
 
 class Signal:
@@ -161,7 +162,7 @@ class Gae(Bootstrapped):
         work, trajectory = self.work, self.trajectory
         lone, trajectory.lone = trajectory.lone, False  # even one update needs every later δ
         for t in trajectory.backwards(work, "Advantages, from the end backwards"):
-            term = returns.smoothed(
+            term = work.use(returns.smoothed)(
                 Bootstrapped.at(self, t, current), self.gamma, self.trace, self.advantages.get(t + 1)
             )
             self.advantages[t] = work.step("advantage", "GAE", trajectory.mark("Â", t), term)
@@ -171,8 +172,29 @@ class Gae(Bootstrapped):
         return self.advantages[t]
 
 
-class GaeWhileLearning(Gae):
-    """GAE with the weights that the step before left.
+class GaeLookingAhead(Gae):
+    """GAE with the weights that the step before left: every later δ is worked again at each step."""
+
+    def work_backwards(self, current: Current) -> None:
+        self.work.note("The critic learns as it goes, so each step works the later δs with its own w.")
+
+    def at(self, t: int, current: Current) -> Quantity:
+        work, trajectory = self.work, self.trajectory
+        deltas = [Bootstrapped.at(self, t, current)]
+        for later in range(t + 1, trajectory.end):
+            with work.aside():
+                Bootstrapped.at(self, later, current)
+                target, value = (work.working.steps[work.place.id(kind)] for kind in ("target", "V"))
+            symbol = trajectory.mark("δ", later)
+            deltas.append(work.step(f"delta_{later}_seen_from", "Later TD error", symbol, target.term - value))
+        term: Term = deltas[-1]
+        for delta in reversed(deltas[:-1]):
+            term = work.use(returns.smoothed)(delta, self.gamma, self.trace, term)
+        return work.step("advantage", "GAE", trajectory.mark("Â", t), term)
+
+
+class GaeRegrouped(Gae):
+    """The same for a long episode, at a cost that grows only linearly.
 
     Âₜ is linear in w, so its reward part and its feature part are each summed once, and not again at every step.
     """
@@ -186,9 +208,9 @@ class GaeWhileLearning(Gae):
             "which is that sum regrouped."
         )
         for t in trajectory.backwards(work, "GAE's sums, from the end backwards"):
-            term = returns.smoothed(trajectory.rewards[t], self.gamma, self.trace, self.rewards.get(t + 1))
+            term = work.use(returns.smoothed)(trajectory.rewards[t], self.gamma, self.trace, self.rewards.get(t + 1))
             self.rewards[t] = work.step("gae_rewards", "Rewards", trajectory.mark("ρ", t), term)
-            term = returns.smoothed(self._feature_change(t), self.gamma, self.trace, self.features.get(t + 1))
+            term = work.use(returns.smoothed)(self._feature_change(t), self.gamma, self.trace, self.features.get(t + 1))
             self.features[t] = work.step("gae_features", "Features", trajectory.mark("ζ", t), term)
 
     def _feature_change(self, t: int) -> Term:
@@ -232,7 +254,10 @@ def choose_algorithm(work: Work) -> str:
 def signal_for(work: Work, algorithm: str, critic_learns_as_it_goes: bool = False) -> type[Signal]:
     if algorithm == "actor-critic":
         if "lambda" in work:
-            return GaeWhileLearning if critic_learns_as_it_goes and "episode" in work else Gae
+            if not critic_learns_as_it_goes or "episode" not in work:
+                return Gae
+            longest = max(len(episode.rewards) for episode in work.problem["episode"])
+            return GaeLookingAhead if longest <= _LOOK_AHEAD_STEPS else GaeRegrouped
         return Bootstrapped
     if "baseline" in work:
         return ReturnLessBaseline

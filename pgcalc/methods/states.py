@@ -104,10 +104,11 @@ class States:
         stated = self.work.problem[key]
         if len(self.visited) > 1 and not is_matrix(stated) and "transitions" not in self.work:
             raise InputError("x: one vector cannot describe several states. Give each its own, as --features s0=1,2.")
-        if state.name and state.name in self.names and self.work.any_of("features", "states"):
-            row = self.names.place(state.name, "the states")
-            if self.table and differs(self.table.values[row], stated):
-                raise InputError(f"{key} contradicts the features given for {state.name}. Give only one of them.")
+        if state.name and state.name in self.names:
+            row, rows = self.names.place(state.name, "the states"), len(self.names)
+            others = [one_hot(other, rows) for other in range(rows) if other != row] if len(stated) == rows else []
+            if differs(self.table.values[row], stated) if self.table else stated in others:
+                raise InputError(f"{key} contradicts the features of {state.name}. Give only one of them.")
 
     def _no_features(self, state: State) -> MissingGiven:
         name = state.name or ""

@@ -9,8 +9,10 @@ from pgcalc.methods.states import State, States
 from pgcalc.methods.work import Work
 from pgcalc.problem.episodes import Draw, Episode
 from pgcalc.problem.givens import displaced_by
-from pgcalc.problem.text import Names, is_end_marker
+from pgcalc.problem.numbers import Table
+from pgcalc.problem.text import is_end_marker, name_key
 from pgcalc.working.notation import subscript
+from pgcalc.working.scalars import ZERO
 from pgcalc.working.steps import Note, Place
 from pgcalc.working.terms import Quantity
 
@@ -78,17 +80,16 @@ class Trajectory:
         return lambda n: " · ".join([*parts, n.equation("R", self.rewards[t].value)])
 
 
-def _rewards(key: str, values: tuple[object, ...]) -> list[Quantity]:
-    return [Quantity(key, "R" + subscript(t), value) for t, value in enumerate(values, 1)]
-
-
-def declared_states(work: Work) -> Names:
-    features = work.problem.get("features")
-    return work.problem.get("states") or (features.names if features else Names())
+def _rewards(key: str, values: tuple[object, ...], start: int = 0) -> list[Quantity]:
+    return [Quantity(key, "R" + subscript(t), value) for t, value in enumerate(values, start + 1)]
 
 
 def _ends(work: Work, name: str | None) -> bool:
-    return name is not None and is_end_marker(name) and name not in declared_states(work)
+    """Whether a name marks the end. One such as "done" is an ordinary state if the problem treats it as one."""
+    if name is None or not is_end_marker(name) or name in work.problem.get("states", ()):
+        return False
+    keys = ["features"] + ["values", "critic-features"] * (name_key(name) in ("end", "done"))
+    return not any(isinstance(table := work.problem.get(key), Table) and name in table.names for key in keys)
 
 
 def _from_episode(work: Work, episode: Episode) -> Trajectory:
@@ -124,7 +125,7 @@ def _episodes(work: Work) -> list[Trajectory]:
 def _from_rewards(work: Work, lone: bool) -> Trajectory:
     key = "rewards" if "rewards" in work else "reward"
     if key == "rewards":
-        rewards = _rewards(key, work.problem[key])
+        rewards = _rewards(key, work.problem[key], work.problem.get("t", 0) if lone else 0)
     else:
         rewards = [Quantity(key, "R" if lone else "R₁", work.problem[key])] if key in work else []
     length = max(len(rewards), 1)
@@ -137,7 +138,9 @@ def _from_rewards(work: Work, lone: bool) -> Trajectory:
                 f"values: {length} rewards need {length + 1} values, V(S₀) to V(S{subscript(length)}), "
                 f"or {length} if the last state is terminal; there are {len(values)}."
             )
-        ended = ended or len(values) == length
+        if len(values) > length and "terminal" in work and values[-1] is not ZERO:
+            work.note("The last state is terminal, so it is worth 0, and the last of the values is not used.")
+        ended = ended or (len(values) == length and "next-value" not in work)
     elif not lone and not work.any_of("next-state", "next-x", "next-value"):
         ended = True
     states = [State(work.take("state") if lone else None), *[None] * (length - 1), State(next_name, "next-state")]

@@ -185,13 +185,19 @@ class Update:
             note = "The loss leaves out γᵗ, which these changes include." * (self.rule != "none" and not self.lone)
             working.results.append(work.step("loss", "Surrogate loss", "L", -total, note))
         learning.hand_on(work, self.learners)
-        if work.learned is not None and isinstance(self.policy, Discrete):
-            lasting = {key: work.problem[key] for key in work.any_of("policy", "actions", "features")} | work.learned
-            if policy_name(lasting) != self.policy.name:
-                work.learned["policy"] = self.policy.name
-            if "actions" not in work and self.policy.actions[0] != "a1":
-                work.learned["actions"] = self.policy.actions
+        self.hand_on_policy()
         self.describe(finals)
+
+    def hand_on_policy(self) -> None:
+        """Name the policy and its actions in the next problem, if only this transition's givens implied them."""
+        work = self.work
+        if work.learned is None:
+            return
+        lasting = {key: work.problem[key] for key in work.any_of("policy", "actions", "features")} | work.learned
+        if policy_name(lasting) != policy_name(work.problem):
+            work.learned["policy"] = policy_name(work.problem)
+        if isinstance(self.policy, Discrete) and "actions" not in work and self.policy.actions[0] != "a1":
+            work.learned["actions"] = self.policy.actions
 
     def describe(self, finals: dict[str, Step]) -> None:
         work, working = self.work, self.work.working

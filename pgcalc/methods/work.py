@@ -115,10 +115,8 @@ class Work:
 
     def finish(self) -> Working:
         working = self.working
-        working.givens = self.problem | self.used | self.defaults
+        working.givens = self.problem | self.used | self.defaults | {"find": working.command}
         working.defaults = list(self.defaults)
-        if "find" in self.problem:
-            working.givens["find"] = working.command
         if unused := [key for key in self.problem if key not in self.used]:
             working.unused = unused
             self.note(f"{listed(unused)} {'has' if len(unused) == 1 else 'have'} no effect here.")
@@ -126,6 +124,8 @@ class Work:
             lasting = {key: value for key, value in working.givens.items() if not GIVENS[key].transient}
             if type(lasting.get("values")) is tuple:  # a list of values belongs to its rewards
                 del lasting["values"]
+            if arrays.is_matrix(self.problem.get("x")):  # without x(s,a), θ would be read as bare preferences
+                lasting["x"] = self.problem["x"]
             working.next = lasting | self.learned
         return working
 

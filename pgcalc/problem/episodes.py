@@ -12,6 +12,7 @@ from pgcalc.problem.text import is_end_marker, name_key, plain, read_name
 from pgcalc.working.scalars import Scalar
 
 _FORM = "An episode looks like left,-0.3,0,center,0.1,1,terminal or (s0,go,2,s1) -> (s1,wait,-1,terminal)."
+_ORDER = "The order is state, action, reward; for rewards alone, use --rewards."
 _ROLES = ("state", "action", "reward")
 _LABEL = re.compile(
     r"(?:(state|action|reward|next[ _-]?state|next)|([sar])'?_?\{?(?:\d*|t|t\+1)\}?'?)\s*[=:]\s*(.*)", re.I | re.S
@@ -74,7 +75,7 @@ def _groups(raw: Any) -> list[list[Any]]:
     text = re.sub(r"^(?:τ|tau|episode|trajectory)\s?\w*\s*[=:]", "", plain(raw), flags=re.I)
     if "..." in text:
         raise InputError(f"{quoted(raw)} leaves steps out. Give every one.")
-    text = _SAID_TERMINAL.sub(",\0", text.rstrip(". "))
+    text = _SAID_TERMINAL.sub(",\0", text.strip(". "))
     groups = [group for group in _split(text if text[:1] != "{" else text.strip("{}")) if group]
     return groups if "," in text else [[word for item in group for word in _words(item)] for group in groups]
 
@@ -161,7 +162,7 @@ def _episode(groups: list[list[Any]]) -> Episode:
         try:
             columns[role].append(readers[role](_unlabelled(item, _ROLES[role])))
         except InputError as error:
-            raise InputError(f"the {_ROLES[role]} at t = {step}: {error} The order is state, action, reward.") from None
+            raise InputError(f"the {_ROLES[role]} at t = {step}: {error} {_ORDER}") from None
     if len(items) < 3 or len(items) % 3 == 2:
         last = f" after {quoted(items[-1])}" if items else ""
         raise InputError(f"a reward is missing{last}: each step needs a state, an action and a reward. {_FORM}")

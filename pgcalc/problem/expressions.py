@@ -37,6 +37,7 @@ class _Parser:
         self.tokens = [_Token(a or b or c, bool(space), bool(a)) for space, a, b, c in _TOKEN.findall(text)]
         self.tokens += [_Token("", False, False)] * 2
         self.at = self.depth = self.operations = 0
+        self.spaced_signs: set[int] = set()  # the depths at which a sign has a space on each side
 
     @property
     def next(self) -> _Token:
@@ -51,6 +52,8 @@ class _Parser:
 
     def fail(self, reason: str = "") -> NoReturn:
         where = f"at {quoted(self.next.text)}" if self.next.text else "where it ends"
+        if not reason and "=" in self.text:
+            reason = f"{quoted(self.text)} has a label that does not belong here. Give the numbers alone."
         raise InputError(reason or f"cannot read {quoted(self.text)} {where}. {_FORMS}")
 
     def nested(self, change: int) -> None:
@@ -83,6 +86,10 @@ class _Parser:
             self.fail(f"{quoted(self.text)} holds no number. {_FORMS}")
         if {",", " "} <= separators:
             self.fail(f"{quoted(self.text)} mixes commas and spaces between entries. {literals.NO_DECIMAL_COMMA}")
+        if " " in separators and self.depth in self.spaced_signs:
+            self.fail(
+                f"in {quoted(self.text)} a sign could subtract or start an entry. Put commas between the entries."
+            )
         if ";" in separators or (len(rows) > 1 and len(set(map(len, rows))) == 1):
             return [row[0] if len(row) == 1 and isinstance(row[0], list) else row for row in rows]
         return [entry for row in rows for entry in row]
@@ -100,6 +107,8 @@ class _Parser:
         value = self.product()
         # In "1 -2" the sign starts the next entry.
         while self.next.text in ("+", "-") and not (self.next.spaced and not self.tokens[self.at + 1].spaced):
+            if self.next.spaced:
+                self.spaced_signs.add(self.depth)
             value = self.apply(self.take("+", "-"), value, self.product())
         return value
 

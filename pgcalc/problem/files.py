@@ -109,6 +109,10 @@ def parse_problem(text: str, carry_on: bool = False) -> Problem:
     if document["schema"] != SCHEMA:
         raise InputError(f"it has schema {quoted(document['schema'])}, and this pgcalc reads {SCHEMA}. Upgrade pgcalc.")
     givens = document.get("next" if carry_on else "givens")
+    if document.get("command") in ("train", "derive"):
+        raise InputError(
+            "this output is not a worked problem. After train, each curve's parameters are a problem file."
+        )
     if not isinstance(givens, dict):
         raise InputError("this output has no problem to go on from. If a result holds a symbol, give its number first.")
     return read_problem(givens if carry_on else givens | {"find": document.get("command")})
@@ -150,7 +154,12 @@ def problem_texts(path: str) -> Iterator[tuple[int | None, bytes]]:
         else:
             text = _rest(stream, first)
             filled = [line for line in text.split("\n") if line.strip()]
-            if len(filled) < 2 or not any(map(_is_object, filled)) or filled[0].strip() in ("{", "["):
+            if (
+                len(filled) < 2
+                or not any(map(_is_object, filled))
+                or filled[0].strip() == "{"
+                or filled[0].lstrip()[0] == "["
+            ):
                 yield None, text.encode()
                 return
             lines = iter(text.encode().split(b"\n"))
@@ -160,5 +169,5 @@ def problem_texts(path: str) -> Iterator[tuple[int | None, bytes]]:
 def problem_in(data: bytes, line: int | None) -> Problem:
     text = decoded(data, _size_limit(data))
     if line is not None and not text.lstrip().startswith("{"):
-        raise InputError(f"{quoted(text.strip())} is not a JSON object.")
+        raise InputError(f"{quoted(text.strip())} is not a JSON object. JSON Lines has a whole problem on each line.")
     return parse_problem(text)

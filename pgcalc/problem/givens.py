@@ -84,7 +84,8 @@ GIVENS = {given.key: given for given in [
         ("w", "vector", "w", "The critic's weights: V(s) = wᵀx(s).", f"{_SIGNAL} train"),
         ("critic-features", "features", "φ", "The critic's own features, by state or one vector for all.",
          f"{_SIGNAL} train"),
-        ("values", "values", "V", "V as a table, left=0.3,center=1; or a list beside rewards.", f"{_SIGNAL} train"),
+        ("values", "values", "V", "V as a table, left=0.3,center=1. Or, beside rewards, a list from V(S₀) to the last "
+         "state's value; without that last one, the last state is terminal.", f"{_SIGNAL} train"),
         ("next-state", "name", "S′", "The next state's name.", _CRITIC),
         ("next-x", "vector", "x′", "The next state's features.", _CRITIC),
         ("terminal", "flag", "", "The last state is terminal, so its value is 0.", _SIGNAL),
@@ -127,7 +128,7 @@ GIVENS = {given.key: given for given in [
         ("carry", "places", "", "Round each step to this many places, as on paper.", _EVERY),
         ("find", "|".join(WORKING_COMMANDS), "", "The command that solve and check run.", "solve check"),
         ("title", "text", "", "A heading.", _EVERY),
-        transient="title",
+        transient="title find",
     ),
 ]}
 # fmt: on
@@ -147,7 +148,7 @@ _ALSO_DISPLACED = {
     "next-value": ("terminal",),
     "reward": ("return",),
     "rewards": ("return",),
-    "episode": tuple(key for key, given in GIVENS.items() if given.transient and key not in ("title", "x")),
+    "episode": tuple(key for key, given in GIVENS.items() if given.transient and key not in ("title", "find", "x")),
 }
 
 

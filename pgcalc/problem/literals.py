@@ -23,8 +23,15 @@ _MOST_BITS = 4 * (limits.NUMBER_DIGITS + limits.NUMBER_EXPONENT)
 _TIMES_TEN = re.compile(
     r"(?<![\w.^/])([0-9]+\.?[0-9]*|\.[0-9]+) ?[*x] ?10 ?\^ ?(?:[({]([-+]?[0-9]+)[)}]|([-+]?[0-9]+))(?![\d.^/])"
 )
-_CONSTRUCTOR = re.compile(r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[aA]rray|tensor|[mM]atrix|float(?:32|64))(?=\()")
-_KEYWORD = re.compile(r",\s?(?:dtype|device|grad_fn|requires_grad)=[^,()]*")
+_CONSTRUCTOR = re.compile(
+    r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[aA]rray|tensor|[mM]atrix|(?:float|int)(?:32|64))(?=\()"
+    r"|^Parameter containing:\s*"
+)
+_KEYWORD = re.compile(r",\s*(?:(?:dtype|device|grad_fn|requires_grad)=[^,()]*|shape=\([^()]*\))")
+# NumPy wraps a long vector near column 75. Short lines in one pair of brackets are MATLAB's rows.
+_WRAPPED_VECTOR = re.compile(r"\s*\[[^\[;\n]{54,}\n[^\[;]*")
+# What is left of 10⁻³ or 2⁻¹³ when a PDF drops the raising.
+_FLATTENED_POWER = re.compile(r"(?<![\w.^/)-])(?<![-+] )(?:10|^2(?=-\d+$))-\d+(?![\d.])")
 _COMMON_SCALE = re.compile(rf"({DECIMAL}) ?\* ?\n(.*)", re.DOTALL)
 _COMMA_PAIRS = re.compile(r"[\[(]?(?:[-+]?\d+(?:,\d+)?(?:, |[\])]?$))+")
 
@@ -37,11 +44,20 @@ class Typed(NamedTuple):
 
 def unwrapped(raw: str) -> str:
     """Text without the wrapping that a program or a sentence puts round its numbers."""
-    text = re.sub(r"[^\S\n]+", " ", plain(raw)).strip('"` ')
-    if text[:1] == "'" == text[-1:]:
+    text = re.sub(r"\s+" if _WRAPPED_VECTOR.fullmatch(raw) else r"[^\S\n]+", " ", plain(raw)).strip('"` ')
+    if text[:1] + text[-1:] in ("''", "<>"):
         text = text[1:-1]
     if "..." in text:
         raise InputError(f"{quoted(raw)} leaves entries out. Give every one.")
+    if flattened := _FLATTENED_POWER.search(text):
+        power, difference = flattened[0].replace("-", "^-"), flattened[0].replace("-", " - ")
+        raise InputError(
+            f"in {quoted(raw)} a power may have lost its raising. Write {power}, or {difference} to subtract."
+        )
+    if re.fullmatch(r"\d{1,2}-[A-Za-z]{3}(?:-\d+)?", text):
+        raise InputError(
+            f"{quoted(raw)} is a date: a spreadsheet may have changed a fraction. Format its cell as text."
+        )
     text = _TIMES_TEN.sub(r"\1e\2\3", _KEYWORD.sub("", _CONSTRUCTOR.sub("", text)))
     if re.search(r"(?:[\])%T]|\.\d+)\.$", text):  # the end of a sentence
         text = text[:-1]

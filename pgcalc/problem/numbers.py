@@ -1,7 +1,7 @@
 """Numbers, vectors, matrices and tables, from text or from the lists and tables of a file."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -38,6 +38,8 @@ class Table:
 
 def native(raw: Any) -> Any:
     """NumPy arrays, tensors and SymPy matrices as plain lists."""
+    if hasattr(raw, "astype") and str(raw.dtype) in ("float16", "float32"):
+        raw = raw.astype(str)  # as it prints; widening would make 0.9 into 0.899999976
     return raw.tolist() if hasattr(raw, "tolist") else raw
 
 
@@ -57,7 +59,7 @@ def _nested(raw: Any, symbols: bool, depth: int = 0) -> Any:
         ):
             raise InputError(f"an entry of {quoted(raw)} holds a comma. {NO_DECIMAL_COMMA}")
         return rows
-    if raw is None or isinstance(raw, bool | Mapping):
+    if raw is None or isinstance(raw, bool | Mapping | Set):
         raise InputError(f"{quoted(raw)} is not a number.")
     if isinstance(raw, int) and raw.bit_length() > 4 * limits.NUMBER_DIGITS:
         raise InputError(f"a number has more than {limits.NUMBER_DIGITS} digits, which is the limit.")
@@ -135,9 +137,9 @@ def _value_then_name(text: str) -> tuple[str, str]:
 
 
 def _bare_name(text: str) -> str:
-    """left from V(left) or θ[left]; and the action, from Q(s,up) or π(up|s)."""
+    """left from V(left), θ[left] or θ_left; and the action, from Q(s,up) or π(up|s)."""
     call = re.fullmatch(r"\s*\w+\s?[(\[](.+)[)\]]\s*", text)
-    return call[1].partition("|")[0].rpartition(",")[2] if call else text
+    return call[1].partition("|")[0].rpartition(",")[2] if call else re.sub(r"^\s*(?:θ|theta)_", "", text)
 
 
 def read_table(pairs: list[tuple[Any, Any]], read: Callable[[Any], Value]) -> Table:

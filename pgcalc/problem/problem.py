@@ -6,12 +6,17 @@ from typing import Any, TypeAlias
 from pgcalc.errors import InputError, listed
 from pgcalc.problem.givens import ALTERNATIVES, GIVENS, canonical_key, displaced_by
 from pgcalc.problem.readers import read_given
+from pgcalc.working.arrays import is_matrix
 
 Problem: TypeAlias = dict[str, Any]
 
 
 def read_problem(raw: Mapping[Any, Any]) -> Problem:
     """Read every given. A value of None, or a flag that is false, is left out."""
+    if not isinstance(raw, Mapping):
+        raise InputError(
+            "a problem is a mapping of givens. pgcalc.load reads one from a file, and .next carries one on."
+        )
     problem: Problem = {}
     for spelling, text in raw.items():
         key = canonical_key(spelling)
@@ -30,4 +35,6 @@ def read_problem(raw: Mapping[Any, Any]) -> Problem:
 
 def overridden(problem: Problem, flags: Problem) -> Problem:
     displaced = {other for key in flags for other in displaced_by(key)}
+    if is_matrix(problem.get("x")):  # it says how θ is laid out, in whichever state
+        displaced.discard("x")
     return {key: value for key, value in problem.items() if key not in displaced} | flags

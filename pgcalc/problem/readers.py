@@ -18,12 +18,13 @@ from pgcalc.problem.numbers import (
     read_vector,
     table_pairs,
 )
-from pgcalc.problem.text import Names, plain, read_name
+from pgcalc.problem.text import Names, one_line, plain, read_name
 from pgcalc.working.arrays import is_matrix
 from pgcalc.working.interval import Approx
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, Scalar
 
+_REWARD_LABEL = re.compile(r"[Rr]_?\{?(\d{1,5})\}?\s*=\s*")
 _CHOICE_ALIASES = {
     "a2c": "actor-critic", "ac": "actor-critic", "reinforce-with-baseline": "reinforce-baseline",
     "lane": "lane-keeping", "grad-log-pi": "grad-logpi", "gaussian": "gaussian-mean", "md": "markdown",
@@ -75,7 +76,7 @@ def _flag(raw: Any) -> bool:
 def _text(raw: Any) -> str:
     if not isinstance(raw, str | int) or len(str(raw)) > 1000:
         raise InputError(f"{quoted(raw)} is not text of up to 1,000 characters.")
-    return " ".join("".join(c if c.isprintable() else " " for c in str(raw)).split())
+    return one_line(str(raw))
 
 
 def _action(raw: Any) -> str:
@@ -83,7 +84,7 @@ def _action(raw: Any) -> str:
     raw = native(raw)
     if raw is None or isinstance(raw, bool | list | tuple | Mapping) or not str(raw).strip():
         raise InputError(f"{quoted(raw)} is neither a number nor a name.")
-    return str(raw).strip()
+    return re.sub(r"^(?:tensor|array)\((\d+)\)$", r"\1", str(raw).strip())
 
 
 def _table_or(other: Callable[[Any], Any], entry: Callable[[Any], Any] = read_number) -> Callable[[Any], Any]:
@@ -172,8 +173,21 @@ READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def _unlabelled(given: Given, raw: Any) -> Any:
+    """The 0.01 of "α = 0.01", where the label is this given's own; and 1, 2 of "R₁ = 1, R₂ = 2"."""
+    if not isinstance(raw, str) or "=" not in raw or given.kind in ("episodes", "text", "features", "baseline"):
+        return raw
+    text = plain(raw)
+    if given.key == "rewards" and (times := [int(t) for t in _REWARD_LABEL.findall(text)]):
+        return _REWARD_LABEL.sub("", text) if times == list(range(times[0], times[0] + len(times))) else raw
+    label, _, value = text.partition("=")
+    own = (plain(given.symbol), given.key, "x(s)" * (given.key == "x"))
+    return value if "=" not in value and label.strip() and label.strip() in own else raw
+
+
 def read_given(given: Given, raw: Any) -> Any:
     with about(given.key):
+        raw = _unlabelled(given, raw)
         value = read_choice(raw, given.choices) if given.choices else READERS[given.kind](raw)
         if given.key == "features" and not isinstance(value, Table):
             raise InputError(f"{quoted(raw)} names no state. Write s0=1,2, or use --x for one state.")

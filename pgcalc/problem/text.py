@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from numbers import Integral
 
 from pgcalc import limits
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
@@ -63,9 +64,14 @@ def plain(text: str) -> str:
     return text.strip("$").strip() if text[:1] == "$" == text[-1:] else text
 
 
+def one_line(text: str) -> str:
+    """Text that is safe to print: no control characters, and single spaces."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def read_name(raw: object) -> str:
     """A state's or an action's name as it is shown: unquoted, and otherwise as typed."""
-    if isinstance(raw, bool) or not isinstance(raw, str | int):
+    if isinstance(raw, bool) or not isinstance(raw, str | Integral):
         raise InputError(f"{quoted(raw)} is not a name.")
     name = " ".join(plain(str(raw)).split()).strip("\"'` ") if not _is_primed(raw) else plain(str(raw))
     if not name or len(name) > limits.NAME_LENGTH or not name.isprintable() or re.search(r"[,;=]|->", name):

@@ -1,5 +1,6 @@
 """Blocks as LaTeX that pdflatex compiles with the standard packages."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -23,6 +24,7 @@ PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \setlength{\abovedisplayskip}{0.3ex}\setlength{\belowdisplayskip}{0.6ex}
 """
 ENDING = "\\end{document}\n"
+_PAGE_LETTERS = 96
 _ROWS_PER_ALIGNMENT = 200  # TeX holds a whole alignment in memory
 _ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "<": "\\textless{}",
@@ -39,8 +41,10 @@ def latex_style(digits: int) -> Style:
 def _character(c: str) -> str:
     if c in _ESCAPES:
         return _ESCAPES[c]
-    accented_latin = ord(c) < 0x180 and unicodedata.normalize("NFD", c)[0].isascii()
-    return c if accented_latin or c in "ßæÆøØłŁœŒðÐþÞ§°£€‘’“”–—" else f"{{[}}U+{ord(c):04X}{{]}}"
+    base = unicodedata.normalize("NFD", c)[0]
+    if (ord(c) < 0x180 and base.isascii()) or c in "ßæÆøØłŁœŒðÐđĐþÞ§°£€‘’“”–—":
+        return c
+    return base if base.isascii() and base.isalpha() else f"{{[}}U+{ord(c):04X}{{]}}\\allowbreak{{}}"
 
 
 def escaped(text: str) -> str:
@@ -73,19 +77,27 @@ def _chain(chain: Chain) -> Iterator[str]:
         yield f"{{\\small {escaped(chain.note)}}}"
 
 
+def _length(text: str) -> int:
+    """In the widths of a digit."""
+    return math.ceil(sum(10 if "U+" in _character(c) else 1.6 if c.isupper() or c in "≈-mw%&@" else 1 for c in text))
+
+
 def _grid(grid: Grid) -> str:
-    """Each column gets at least its longest word; the rest of the page is shared by need."""
-    cells = list(zip(grid.columns, *grid.rows, strict=True))
-    words = [2 + min(30, max(len(word) for cell in column for word in (cell.split() or [""]))) for column in cells]
-    wanted = [2 + max(map(len, column)) for column in cells]
-    room = 84 - 2 * len(cells)
-    if sum(words) > room:
-        records = (
-            "; ".join(f"{name}: {cell}" for name, cell in zip(grid.columns, row, strict=True)) for row in grid.rows
-        )
-        return "\n\n".join(map(escaped, records))
-    spare = min(1.0, (room - sum(words)) / max(1, sum(wanted) - sum(words)))
-    shares = [(least + (most - least) * spare) / 86 for least, most in zip(words, wanted, strict=True)]
+    columns = list(zip(grid.columns, *grid.rows, strict=True))
+    least = [
+        1 + min(20, max(_length(word) for cell in cells for word in re.split("[ -](?=[a-z])| ", cell)))
+        for cells in columns
+    ]
+    wanted = [1 + max(map(_length, cells)) for cells in columns]
+    room = _PAGE_LETTERS - 2.5 * len(columns)
+    if sum(least) > room:
+        records = (zip(grid.columns, row, strict=True) for row in grid.rows)
+        return "\n\n".join(escaped("; ".join(f"{name}: {cell}" for name, cell in record)) for record in records)
+    widths = least
+    for limit in range(1, _PAGE_LETTERS):  # narrow columns get all they want, and wide ones share what is left
+        wider = [max(low, min(high, limit)) for low, high in zip(least, wanted, strict=True)]
+        widths = wider if sum(wider) <= room else widths
+    shares = [width / _PAGE_LETTERS for width in widths]
     layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share:.3f}\\linewidth}}" for share in shares)
     head, *rows = (" & ".join(map(escaped, row)) + " \\\\" for row in [grid.columns, *grid.rows])
     return "\n".join(

@@ -1,5 +1,6 @@
 """Lays out derivations and practice questions."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from pgcalc.errors import listed
@@ -7,10 +8,9 @@ from pgcalc.problem.files import SCHEMA
 from pgcalc.render.blocks import Block, Chain, Chains, Paragraph, Style, Title
 from pgcalc.render.working_layout import given_facts
 from pgcalc.working.notation import Notation
-from pgcalc.working.steps import Step
+from pgcalc.working.steps import Step, Working, say
 
 if TYPE_CHECKING:
-    from pgcalc.marking.practice import Question
     from pgcalc.methods.theory.derivations import Derivation
 
 
@@ -46,11 +46,9 @@ def asked_for(step: Step) -> str:
     return f"{label} {step.symbol}" if step.symbol and not step.kind.endswith("_new") else label
 
 
-def lay_out_question(question: "Question", style: Style) -> list[Block]:
-    wanted = listed(f"the {asked_for(step)}" for step in question.steps)
-    return [
-        Title(question.givens["title"]),
-        Paragraph("", question.text),
-        given_facts(question.working, style),
-        Paragraph("Find", f"{wanted[0].upper()}{wanted[1:]}."),
-    ]
+def lay_out_question(working: Working, text: str, asks: list[Step], style: Style) -> list[Block]:
+    wanted = listed((f"the {asked_for(step)}" for step in asks), most=100)
+    blocks: list[Block] = [Title(working.givens.get("title", "Question"))]
+    blocks += [Paragraph("", text or " · ".join(working.heading)), given_facts(working, style)]
+    blocks += [Paragraph("Rules", re.sub(r" \(--[^()]*\)", "", say(rule, style.prose))) for rule in working.rules]
+    return [*blocks, Paragraph("Find", f"{wanted[0].upper()}{wanted[1:]}. Give 4 decimal places, or the exact value.")]

@@ -9,6 +9,7 @@ from pgcalc.render.characters import SPECIAL, in_latex
 from pgcalc.working.notation import ATOM, BRACKETED, POWER, PRODUCT, QUOTIENT, SIGNED, SUM, Ink, Notation
 
 # Marks a place where a long line may be broken. It is never inside a group that must stay on one line.
+# Two together force a break in a line that is too long.
 BREAK = "\u200b"
 # Widths are rough, generous, and in points.
 LINE_WIDTH = 440
@@ -91,7 +92,7 @@ class TexNotation(Notation):
             tex = "\\begin{bmatrix}" + f" {self.row_end} ".join(" & ".join(row) for row in rows) + "\\end{bmatrix}"
             if width(tex) <= _GROUP_WIDTH + 60:
                 return _whole(tex), BRACKETED
-        return super().matrix(rows)
+        return "[" + f", {BREAK * 2}".join(self.vector(row)[0] for row in rows) + "]", BRACKETED
 
     def product(self, parts: Sequence[Ink]) -> Ink:
         if self.numbers and len(parts) > 2:
@@ -150,7 +151,7 @@ def _broken(tex: str, room: int) -> list[str]:
     rows, used = [""], 0
     for piece in tex.split(BREAK):
         size = width("0" + piece) - 4
-        if used and used + size > room:
+        if used and (used + size > room or not piece):
             rows.append("")
             used = 0
         rows[-1] += piece

@@ -62,7 +62,7 @@ class Setup:
     def __init__(self, stated: Problem) -> None:
         self.stated = stated
         self.defaults: Problem = {}
-        if transient := [key for key in stated if GIVENS[key].transient and key not in ("seed", "title", "x")]:
+        if transient := [key for key in stated if GIVENS[key].transient and key not in ("seed", "title", "find", "x")]:
             raise InputError(
                 f"{listed(transient)}: train plays its own episodes, "
                 f"so leave {'these' if transient[1:] else 'this'} out."

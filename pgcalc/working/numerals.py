@@ -21,8 +21,8 @@ class Numeral(NamedTuple):
 def rounded(a: Scalar, places: int, figures: int = 1) -> Numeral:
     """To `places` decimal places, or more where that would leave fewer than `figures` significant ones."""
     number = decimal(a)
-    if not number:
-        return Numeral("0", a.is_Rational)
+    if number in (0, 1):  # exactly, or as near as the precision's cap can tell
+        return Numeral(str(int(number)), a.is_Rational)
     size = number.adjusted()
     if size >= _SCIENTIFIC_FROM or size < -max(places, 4):
         shown = to_places(number, max(places, 3) - 1 - size)

@@ -176,8 +176,8 @@ class Discrete(Policy[Chances]):
 def rarity_note(n: Notation, name: str, chance: Scalar) -> str:
     amplified = n.equation("1/π", div(ONE, chance)) if sign(chance) else "1/π"
     if decimal(chance) < Decimal("0.25"):
-        return f"{name} is rare, so ∇ ln π = ∇π/π amplifies its gradient by {amplified}."
-    return f"A good outcome makes {name} more likely. Its ∇π is scaled by {amplified}."
+        return f"Action {name} is rare, so ∇ ln π = ∇π/π amplifies its gradient by {amplified}."
+    return f"A good outcome makes action {name} more likely."
 
 
 def _shift_note(n: Notation, actions: Names, old: Value, new: Value) -> str:

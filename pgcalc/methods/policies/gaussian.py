@@ -192,7 +192,8 @@ class Gaussian(Policy[Normal]):
             raise InputError(
                 f"sigma: the update{when} takes σ from {n(new.before)} to {n(new.value)}, "
                 "and a spread must stay above 0. "
-                f'Learn ln σ instead, with --log-sigma "ln({n(self._given_spread().value)})" --learn-sigma, '
+                f'Learn ln σ instead, with --log-sigma "ln({n.in_full(self._given_spread().value, 17).text})" '
+                "--learn-sigma, "
                 "or lower --alpha."
             )
 

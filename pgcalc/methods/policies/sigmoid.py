@@ -29,6 +29,10 @@ class Sigmoid(Discrete):
             raise InputError(
                 f"actions: a sigmoid policy has two, not {len(self.actions)}. For more, use --policy softmax."
             )
+        if list(self.actions) == ["0", "1"]:
+            self.work.note(
+                "The sigmoid gives the first action's probability, here π(0). If it is π(1), give --actions 1,0."
+            )
         return [self.vector_theta(lane_default=False)]
 
     def _features(self, state: State, in_score: bool = False) -> Quantity:
