@@ -49,6 +49,7 @@ LIMITS = {
     "Parameters in `theorem`": limits.MDP_PARAMETERS,
     "Episodes × runs × step sizes in `train`": limits.TRAINING_EPISODES,
     "Bytes in a problem file, or in a line of JSON Lines": limits.FILE_BYTES,
+    "Values in a problem file": limits.FILE_VALUES,
     "Bytes in an answer sheet or a class's CSV": limits.CLASS_BYTES,
     "Bytes in pgcalc's own output, read back": limits.OUTPUT_BYTES,
 }

@@ -112,6 +112,7 @@ def test_long_episodes_are_summarised(cli):
     [
         (f"update {LANE} --w 0,0.5,0", "--algorithm"),
         (f"update {LANE} --state left", "beside an episode"),
+        (f"update {LANE} --mu 1", "one state"),
         ("update --episode left,-0.3,0,center,0.1", "reward is missing"),
         ("return --episode '(a,go,2,b) -> (a,go,1,terminal)'", "next starts in"),
         ("return --episode a,go,2,end,go,1", "its own --episode"),

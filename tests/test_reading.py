@@ -109,11 +109,13 @@ AMBIGUOUS = [
     ("sigma", "σ² = 0.04", "label"),
     ("theta", {3, 1, 2}, "not a number"),
     ("reward", "02-May", "date"),
+    ("episode", "left,-0,3,0", "decimal comma"),
     ("values", "a=1,A=2", "twice"),
     ("episode", "s0,r=2,go", "where the action belongs"),
 ]
 PAST_A_LIMIT = [
     ("alpha", "9^9^9"),
+    ("alpha", "exp(0.123456789*ln(12))"),
     ("alpha", "1e999999999"),
     ("alpha", "exp(exp(exp(9)))"),
     ("alpha", "9" * 5000),

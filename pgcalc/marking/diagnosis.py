@@ -45,6 +45,8 @@ class Diagnosis:
 
     def _can_be_made(self, slip: Slip) -> bool:
         working = self.truth.working
+        if working.command == "theorem":  # the known slips are an update's
+            return False
         if slip.givens:
             in_force = working.conventions
             return bool(working.rules) and all(

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from pgcalc.errors import listed
-from pgcalc.methods.critic import Critic, baseline_in
+from pgcalc.methods.critic import Critic
 from pgcalc.methods.parameters import starting
 from pgcalc.methods.policies.discrete import Chances, by_action
 from pgcalc.methods.returns import above_baseline
+from pgcalc.methods.states import baseline_in
 from pgcalc.methods.trajectories import Trajectory
 from pgcalc.methods.work import Work
 from pgcalc.problem.text import Names

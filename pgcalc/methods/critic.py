@@ -1,8 +1,8 @@
 """The critic: V(s) from weights, from a table, or as the question lists it."""
 
-from pgcalc.errors import InputError, MissingGiven, about, did_you_mean, listed, quoted
+from pgcalc.errors import InputError, MissingGiven, listed
 from pgcalc.methods.parameters import Current, Parameter
-from pgcalc.methods.states import State, States, row_for_critic
+from pgcalc.methods.states import State, States, by_state, row_for_critic, table_row
 from pgcalc.methods.trajectories import Trajectory
 from pgcalc.methods.work import Work
 from pgcalc.problem.numbers import Table
@@ -89,35 +89,6 @@ class LinearCritic(Critic):
 
     def estimate(self, trajectory: Trajectory, t: int, current: Current) -> Term:
         return Dot(current["w"], self.gradient(trajectory, t))
-
-
-def table_row(table: Table, key: str, state: State) -> int:
-    if state.name is None:
-        raise MissingGiven(f"{state.key} is missing: {key} is a table, so name the state with --{state.key}.")
-    if state.name not in table.names:
-        raise MissingGiven(
-            f"{key} has no entry for {quoted(state.name)}, only for {listed(table.names)}."
-            f"{did_you_mean(state.name, table.names)} Add one."
-        )
-    return table.names.place(state.name, key)
-
-
-def by_state(work: Work, states: States, key: str) -> Table:
-    """A table given, in the states' order, with no name in it that is not a state."""
-    table: Table = work.problem[key]
-    ordinary = [name for name in table.names if name.casefold() != "terminal"]
-    if "states" in work:
-        with about(key):
-            for name in ordinary:
-                work.problem["states"].place(name, "the states")
-    return table.ordered(states.order)
-
-
-def baseline_in(work: Work, states: States, state: State, symbol: str) -> Quantity:
-    baseline = work.take("baseline")
-    if not isinstance(baseline, Table):
-        return work.given("baseline")
-    return Quantity("baseline", f"b({symbol})", baseline.values[table_row(baseline, "baseline", state)])
 
 
 class TableCritic(Critic):

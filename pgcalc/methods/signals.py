@@ -3,9 +3,9 @@
 from pgcalc import limits
 from pgcalc.errors import InputError, MissingGiven, listed
 from pgcalc.methods import returns
-from pgcalc.methods.critic import CRITIC_KEYS, Critic, baseline_in
+from pgcalc.methods.critic import CRITIC_KEYS, Critic
 from pgcalc.methods.parameters import Current
-from pgcalc.methods.states import LANE_REWARDS, LANE_STATES
+from pgcalc.methods.states import LANE_REWARDS, LANE_STATES, baseline_in
 from pgcalc.methods.trajectories import Trajectory
 from pgcalc.methods.work import Work
 from pgcalc.working.precision import sign

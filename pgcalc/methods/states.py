@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import sympy
 
-from pgcalc.errors import InputError, MissingGiven, did_you_mean, listed, quoted
+from pgcalc.errors import InputError, MissingGiven, about, did_you_mean, listed, quoted
 from pgcalc.methods.work import Work, differs
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names, name_key
-from pgcalc.working.arrays import Value, is_matrix, one_hot
+from pgcalc.working.arrays import Value, is_matrix, one_hot, shape
 from pgcalc.working.terms import Quantity
 
 LANE_STATES = Names(("left", "center", "right"))
@@ -52,6 +52,8 @@ class States:
         self.order = declared or (LANE_STATES if self.lane else None)
         self.names = self.table.names if self.table else declared or LANE_STATES
         self._features: dict[tuple[State, Callable[[int, int], int]], Quantity] = {}
+        if self.table and "x" in work and shape(self.table.values[0]) != shape(work.problem["x"]):
+            raise InputError("x and features differ in shape. Give only one of them.")
         if declared:
             work.take("states")
             for name in self.visited:
@@ -71,7 +73,7 @@ class States:
     def example(self) -> Value:
         """Some state's features, to show their shape; None if the problem has none."""
         if self.explicit:
-            return self.table.values[0] if self.table else self.work.problem["x"]
+            return self.work.problem.get("x") or (self.table and self.table.values[0])
         return one_hot(0, len(self.order)) if self.order and self.visited else None
 
     def features(self, state: State, reader: Callable[[int, int], int] = row_for_policy) -> Quantity:
@@ -119,3 +121,32 @@ class States:
             f"{problem} The built-in states are {listed(LANE_STATES)}. For others, list them in one-hot order "
             "with --states, or give --features NAME=1,2 for each."
         )
+
+
+def table_row(table: Table, key: str, state: State) -> int:
+    if state.name is None:
+        raise MissingGiven(f"{state.key} is missing: {key} is a table, so name the state with --{state.key}.")
+    if state.name not in table.names:
+        raise MissingGiven(
+            f"{key} has no entry for {quoted(state.name)}, only for {listed(table.names)}."
+            f"{did_you_mean(state.name, table.names)} Add one."
+        )
+    return table.names.place(state.name, key)
+
+
+def by_state(work: Work, states: States, key: str) -> Table:
+    """A table given, in the states' order, with no name in it that is not a state."""
+    table: Table = work.problem[key]
+    ordinary = [name for name in table.names if name.casefold() != "terminal"]
+    if "states" in work:
+        with about(key):
+            for name in ordinary:
+                work.problem["states"].place(name, "the states")
+    return table.ordered(states.order)
+
+
+def baseline_in(work: Work, states: States, state: State, symbol: str) -> Quantity:
+    baseline = work.take("baseline")
+    if not isinstance(baseline, Table):
+        return work.given("baseline")
+    return Quantity("baseline", f"b({symbol})", baseline.values[table_row(baseline, "baseline", state)])

@@ -34,6 +34,10 @@ class Update:
         self.states, self.trajectories = read_experience(work)
         self.lone = self.trajectories[0].lone
         self.policy = make_policy(work, self.states)
+        theta = self.policy.parameters[0].start
+        for key in () if self.lone else work.any_of("mu", "preferences"):
+            if theta is None or theta.id != key:
+                raise InputError(f"{key} describes one state, and these states have features. Give --theta instead.")
         self.critic = make_critic(work, self.states)
         self.algorithm = choose_algorithm(work)
         self.rule = gamma_t_rule(work, self.algorithm)

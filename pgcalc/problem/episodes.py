@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, quoted
+from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import native, read_number
 from pgcalc.problem.text import is_end_marker, name_key, plain, read_name
 from pgcalc.working.scalars import Scalar
@@ -42,8 +43,10 @@ def read_episodes(raw: Any) -> tuple[Episode, ...]:
     raw = native(raw)
     several = isinstance(raw, list | tuple) and bool(raw) and all(map(_is_whole_episode, raw))
     sources = list(raw) if several else [raw]
-    split = [_groups(source) for source in sources[: limits.EPISODE_STEPS + 1]]
-    if sum(max(1, len(group) // 3) for groups in split for group in groups) > limits.EPISODE_STEPS + 1:
+    if sum(source.count(",") for source in sources if isinstance(source, str)) > 4 * limits.EPISODE_STEPS:
+        raise _too_long()
+    split = [_groups(source) for source in sources]
+    if sum(len(group) // 3 for groups in split for group in groups) > limits.EPISODE_STEPS:
         raise _too_long()
     episodes = []
     for number, groups in enumerate(split, 1):
@@ -166,4 +169,7 @@ def _episode(groups: list[list[Any]]) -> Episode:
     if len(items) < 3 or len(items) % 3 == 2:
         last = f" after {quoted(items[-1])}" if items else ""
         raise InputError(f"a reward is missing{last}: each step needs a state, an action and a reward. {_FORM}")
+    numeric = [name for name in columns[0] if re.fullmatch(r"[-+]?[\d.]+", name)]
+    if numeric and not re.fullmatch(r"[-+]?[\d.]+", columns[0][0]):
+        raise InputError(f"the number {numeric[0]} stands where a state's name belongs. {NO_DECIMAL_COMMA}")
     return Episode(tuple(columns[0]), tuple(columns[1]), tuple(columns[2]), said_terminal)

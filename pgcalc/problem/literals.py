@@ -131,10 +131,11 @@ def _fault(operation: str, values: list[Any], text: str) -> str | None:
         return "takes the square root of a negative number"
     if operation in ("^", "exp"):
         base_bits = max(map(bit_size, first.atoms(sympy.Rational)), default=2) if operation == "^" else 2
-        if abs(decimal(last)) * max(base_bits - 1, 1) > _MOST_BITS or (
-            last.is_Rational and last.q > 10**4 and operation == "^" and first is not sympy.E
-        ):
+        if abs(decimal(last)) * max(base_bits - 1, 1) > _MOST_BITS:
             raise _too_big(text)
+        takes_a_root = last.has(sympy.log) or (operation == "^" and first is not sympy.E)
+        if takes_a_root and any(part.q > 10**4 for part in last.atoms(sympy.Rational)):
+            return "has an exponent of more than 4 places, which is the limit. Give its value as a decimal"
     if operation == "^" and not first.free_symbols:
         if not sign(first) and sign(last) != 1:
             return "raises zero to a power that is not above 0"

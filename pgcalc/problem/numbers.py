@@ -1,5 +1,6 @@
 """Numbers, vectors, matrices and tables, from text or from the lists and tables of a file."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
@@ -84,13 +85,21 @@ def read_typed(raw: Any, symbols: bool = False) -> list[Any]:
     return [row[0] for row in found] if len(found[0]) == 1 else found
 
 
+def _plainly_too_long(raw: Any, most: int) -> bool:
+    """Counts separators, which is far quicker than reading the numbers between them."""
+    if not isinstance(raw, str):
+        return isinstance(raw, list | tuple) and len(raw) > most
+    has_rows = ";" in raw or "\n" in raw or raw.count("[") > 1 or raw.count("(") > 1
+    return (raw.count(",") or len(raw.split()) // 2) > (limits.ARRAY_ENTRIES if has_rows else most)
+
+
 def read_array(raw: Any, most: int = limits.VECTOR_ENTRIES) -> Value:
-    found = read_typed(raw)
-    array = tuple(entry.value if isinstance(entry, Typed) else tuple(cell.value for cell in entry) for entry in found)
-    size = shape(array)
-    if max(size) > most or size[0] * size[-1] ** (len(size) - 1) > limits.ARRAY_ENTRIES:
-        raise InputError(f"the limit is {most:,} entries in a vector and {limits.ARRAY_ENTRIES:,} in a matrix.")
-    return array
+    if not _plainly_too_long(raw, most):
+        rows = read_typed(raw)
+        array = tuple(row.value if isinstance(row, Typed) else tuple(cell.value for cell in row) for row in rows)
+        if max(shape(array)) <= most and math.prod(shape(array)) <= limits.ARRAY_ENTRIES:
+            return array
+    raise InputError(f"the limit is {most:,} entries in a vector and {limits.ARRAY_ENTRIES:,} in a matrix.")
 
 
 def read_vector(raw: Any, most: int = limits.VECTOR_ENTRIES) -> Value:

@@ -73,14 +73,12 @@ def read_name(raw: object) -> str:
     """A state's or an action's name as it is shown: unquoted, and otherwise as typed."""
     if isinstance(raw, bool) or not isinstance(raw, str | Integral):
         raise InputError(f"{quoted(raw)} is not a name.")
-    name = " ".join(plain(str(raw)).split()).strip("\"'` ") if not _is_primed(raw) else plain(str(raw))
+    name = " ".join(plain(str(raw)).split()).rstrip(". ")
+    if not re.fullmatch(r"\w+'+", name):  # s' keeps its prime
+        name = name.strip("\"'` ").rstrip(". ")
     if not name or len(name) > limits.NAME_LENGTH or not name.isprintable() or re.search(r"[,;=]|->", name):
         raise InputError(f"{quoted(raw)} is not a name: use 1 to {limits.NAME_LENGTH} characters, with no , ; = or ->.")
     return name
-
-
-def _is_primed(raw: object) -> bool:
-    return bool(re.fullmatch(r"\s*\w+['′’]+\s*", str(raw)))
 
 
 @lru_cache(maxsize=4096)

@@ -28,11 +28,7 @@ class Chart(NamedTuple):
     bands: tuple[tuple[str, float, float], ...] = ()
 
     def y_range(self) -> tuple[float, float]:
-        heights = (
-            [y for series in self.series for _, y in series.points] + [self.level[1]]
-            if self.level
-            else [y for series in self.series for _, y in series.points]
-        )
+        heights = [y for series in self.series for _, y in series.points] + ([self.level[1]] if self.level else [])
         low, high = min(heights), max(heights)
         return (low, high) if high > low else (low - 1, high + 1)
 

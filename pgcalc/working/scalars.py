@@ -151,7 +151,9 @@ def exp(a: Scalar) -> Scalar:
         return ONE
     if type(a) is not Approx and not a.is_Rational:
         ask_for_numbers(a)
-        return sympy.exp(a)
+        # SymPy turns exp(c ln k) into kᶜ, which takes for ever unless c is simple.
+        if a.free_symbols or all(bit_size(part) <= 8 for part in a.atoms(sympy.Rational)):
+            return sympy.exp(a)
     exponent = bounds(a)
     if magnitude(exponent) > 50:
         raise Diverged("an exponent is beyond ±10¹⁵")

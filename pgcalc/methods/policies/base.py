@@ -7,9 +7,8 @@ from typing import ClassVar, Generic, TypeVar
 import sympy
 
 from pgcalc.errors import InputError, MissingGiven
-from pgcalc.methods.critic import by_state, table_row
 from pgcalc.methods.parameters import Current, Parameter
-from pgcalc.methods.states import LANE_THETA, State, States, row_for_policy, row_for_score
+from pgcalc.methods.states import LANE_THETA, State, States, by_state, row_for_policy, row_for_score, table_row
 from pgcalc.methods.trajectories import ActionGiven
 from pgcalc.methods.work import Work
 from pgcalc.problem.episodes import Draw

@@ -3,12 +3,12 @@
 from typing import Any
 
 from pgcalc.errors import InputError, MissingGiven, listed
-from pgcalc.methods.critic import CRITIC_KEYS, by_state
+from pgcalc.methods.critic import CRITIC_KEYS
 from pgcalc.methods.parameters import Current, Parameter
 from pgcalc.methods.policies.base import Policy
 from pgcalc.methods.policies.discrete import Chances, Discrete, action_names, by_action, named_actions
 from pgcalc.methods.policies.own_row import OwnRow
-from pgcalc.methods.states import State, States, row_for_policy, row_for_score
+from pgcalc.methods.states import State, States, by_state, row_for_policy, row_for_score
 from pgcalc.methods.work import Work, holds_symbol
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names

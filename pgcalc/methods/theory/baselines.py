@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import sympy
 
-from pgcalc.methods.critic import baseline_in
 from pgcalc.methods.policies.discrete import Chances, Discrete
-from pgcalc.methods.states import State
+from pgcalc.methods.states import State, baseline_in
 from pgcalc.methods.work import Work
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import Approx
 from pgcalc.working.precision import decimal, settle
-from pgcalc.working.scalars import ONE, ZERO, mul
+from pgcalc.working.scalars import ONE, ZERO, is_symbolic, mul
 from pgcalc.working.steps import Place, Step, Summary
 from pgcalc.working.terms import Constant, Quantity, Series, Term, Typical
 from pgcalc.working.vector_terms import Entry, Stack
@@ -49,7 +48,8 @@ def situation(policy: Discrete, chances: Chances, weight: Term | None, value: Te
         free = sympy.symbols(f"p:{len(pi) - 1}")
         pi = (*free, ONE - sum(free))
     weighted = (arrays.combine(mul, pi[a], scores[a].evaluate({chances.pi: pi})) for a in actions)
-    return Situation(chances.state, weight, value, choices, arrays.each(sympy.expand, arrays.total(weighted)))
+    mean_score = arrays.each(lambda a: sympy.expand(a) if is_symbolic(a) else a, arrays.total(weighted))
+    return Situation(chances.state, weight, value, choices, mean_score)
 
 
 def over_actions(place: Situation, body: Callable[[Choice], Term]) -> Term:
