@@ -12,6 +12,7 @@ AS_SAVED = {
     "tabs": "student\tfactor\ttheta_new\nS1\t5\t-0.45,0,0.5\nS2\t2.5\t-0.475,0,0.5\nS3\t5\n",
     "a form's export": "Timestamp,Username,Q1 factor (2 marks),theta_new\n"
     + "".join(f"9:00,{row}\n" for row in CLEAN.splitlines()[1:]),
+    "a row of units": CLEAN.replace("S1", ",(number),(vector)\nS1"),
     "a summary row": CLEAN + "Average,4.2,\n",
     "title and empty rows": "Quiz 3,,\n,,\n" + CLEAN.replace("S2", ",,\n\nS2") + ",,\n",
     "other case and extra columns": (
@@ -43,6 +44,10 @@ def test_an_unreadable_cell_is_reported_and_the_rest_are_marked(check):
     first, second, third = check("student,mu,factor\nS1,dunno,5\nS2,-0.5,5\nS3,-0,5,5\n", "--json").lines
     assert (first["passed"], first["score"], second["passed"]) == (False, 1, True)
     assert "dunno" in first["unreadable"]["mu"] and "more cells" in third["unreadable"]["mu"]
+
+
+def test_an_accountants_negative_is_not_read_as_positive(check):
+    assert "negative" in check("student,mu\nS1,(0.5)\n", "--json").json["unreadable"]["mu"]
 
 
 def test_names_stay_text(check):

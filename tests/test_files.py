@@ -14,6 +14,7 @@ JSON = '{"find": "update", "state": "left", "action": -0.3, "sigma": 0.2, "alpha
         ("p.toml", TOML),
         ("p.toml", "\ufeff" + TOML.replace("\n", "\r\n")),
         ("p.toml.txt", TOML.replace("alpha", "Alpha")),
+        ("p.toml", "```toml\n" + TOML.replace(" = ", "\u00a0= ").replace("\n", "\r") + "```"),
         ("p.json", JSON),
         ("p.json", "\ufeff" + JSON.replace(", ", ",\r\n  ")),
         ("p.jsonl", f"\ufeff{JSON}\r\n\r\n"),

@@ -133,7 +133,10 @@ def mark_class(marker: Marker, text: str, progress: Callable[[int, int], None] |
             students.append(Student(name, number, marker.mark([]), {each.name: overflow for each in columns.values()}))
         else:
             answers, unreadable = _read_row(cells, columns, decimal_commas=delimiter == ";")
-            students.append(Student(name, number, marker.mark(answers), unreadable))
+            if answers or any(cells[place] for place in name_columns):
+                students.append(Student(name, number, marker.mark(answers), unreadable))
+            else:
+                notes.append(f"Row {number} has no name and no readable answer, so it is skipped.")
         if progress:
             progress(number, len(rows))
     if not students:
@@ -148,7 +151,9 @@ def _read_row(
 ) -> tuple[list[Answer], dict[str, str]]:
     answers, unreadable = [], {}
     for place, target in columns.items():
-        if cells[place].casefold() not in _BLANKS:
+        if re.fullmatch(r"\(\d+(?:\.\d+)?\)", cells[place]):
+            unreadable[target.name] = f"{target.name}: {cells[place]} may be a spreadsheet's way to write a negative."
+        elif cells[place].casefold() not in _BLANKS:
             try:
                 answers.append(
                     read_answer(target, cells[place].removeprefix("'"), sheet=True, decimal_commas=decimal_commas)

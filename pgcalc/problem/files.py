@@ -1,6 +1,7 @@
 """Problem files: TOML, JSON, JSON Lines, and pgcalc's own output."""
 
 import json
+import re
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -77,12 +78,14 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _document(text: str) -> Any:
     """Floats stay as their text, so that 0.1 is read as 1/10."""
+    # What pasting from a web page or a chat brings along: code fences and no-break spaces.
+    text = re.sub(r"^```.*", "", re.sub(r"\r\n?", "\n", text), flags=re.MULTILINE).replace("\u00a0", " ")
     if not text.strip():
         raise InputError("it is empty.")
     if text.count(",") > limits.FILE_VALUES and _OWN_OUTPUT.decode() not in text[:40]:
         raise InputError(f"it holds more than {limits.FILE_VALUES:,} values, which is the limit.")
     try:
-        if text.lstrip()[0] == "{" or text.lstrip("[ \r\n\t")[:1] == "{":
+        if re.match(r"(?:\s*(?:#|//).*\n)*[\s\[]*\{", text):
             return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_no_repeats)
         return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except json.JSONDecodeError as error:

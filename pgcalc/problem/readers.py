@@ -136,7 +136,7 @@ def _transition(entry: Any) -> Transition:
 
 
 def read_choice(raw: Any, choices: tuple[str, ...]) -> str:
-    word = re.sub(r"[\s_]+", "-", plain(str(raw)).casefold())
+    word = re.sub(r"[\s_]+", "-", plain(str(raw)).casefold().rstrip("."))
     if word not in choices:
         word = _CHOICE_ALIASES.get(word, word)
     if word not in choices:
