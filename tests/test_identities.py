@@ -3,6 +3,7 @@
 import json
 
 import problems
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracle import close
@@ -68,6 +69,15 @@ def test_parameters_that_were_stated_outright_are_carried_on():
 
 
 def test_the_next_problem_keeps_the_policy_and_its_layout():
-    shared = pgcalc.solve("update", theta="1,0", x="1,2;0,1", action="a1", return_=1, alpha=0.1)
-    assert close(pgcalc.solve("policy", shared.next, state="s").result, shared.steps["pi_new"].value)
-    assert pgcalc.solve("update", pi=0.3, state="left", return_=2, alpha=0.1).next["policy"] == "softmax"
+    step = {"theta": "1,0", "action": "a1", "return": 1, "alpha": 0.1}
+    shared = pgcalc.solve("update", step, x="1,2;0,1", state="s0")
+    assert close(pgcalc.solve("policy", shared.next, state="s0").result, shared.steps["pi_new"].value)
+    with pytest.raises(pgcalc.InputError, match="no features"):
+        pgcalc.solve("policy", shared.next, state="s1")
+    with pytest.raises(pgcalc.InputError, match="layouts"):
+        pgcalc.solve("policy", pgcalc.solve("update", step, x="1,2", pi=0.3).next)
+
+
+def test_a_mean_that_is_its_own_parameter_is_carried_into_the_next_episode():
+    first = pgcalc.solve("update", mu=0, sigma=1, episode="s,1,1", alpha=0.1, gamma=1)
+    assert pgcalc.solve("update", first.next, episode="s,2,1").result == {"mu_new": 0.29}

@@ -65,6 +65,7 @@ SLIPPED = [
     ("softmax-score", STEP, "grad_logpi=-0.2099,0,0"),
     ("wrong-state", STEP, "theta_new=-0.5,0,-0.1"),
     ("wrong-state", STEP, "grad_logpi=0,5,0"),
+    ("wrong-state", {"find": "mu", "theta": "1,2,3,4,5", "states": "a,b,c,d,e", "state": "b"}, "mu=1"),
     ("gamma-t", EPISODE, "theta_new=-0.4185,0.0151,0.4818"),
     ("summed-updates", EPISODE, "theta_new=-0.4185,0.0203,0.4775"),
     ("sequential-updates", EPISODE | {"updates": "summed"}, "theta_new=-0.4186,0.0089,0.4775"),
@@ -104,6 +105,12 @@ VERDICTS = [
     (STEP | {"alpha": None}, ["factor=1", "theta_new[1]=3*alpha - 1/2"], "follow-through"),
     (ARMS | {"alpha": None}, ["theta_new[a]=1 + 2.689α"], "correct"),
     (RETURNS | {"gamma": None}, ["G0=1 + 2γ + 4γ²"], "correct"),
+    (STEP | {"alpha": None, "sigma": 0.3}, ["theta_new[1]=-0.5 + 6.67α"], "correct"),
+    (STEP | {"alpha": None, "sigma": 0.3}, ["theta_new[1]=-0.5 + 6.700α"], "wrong"),
+    (STEP | {"alpha": None, "sigma": 0.3}, ["theta_new[1]=-0.5 + (67/10)α"], "wrong"),
+    (STEP | {"carry": 2, "sigma": 0.3}, ["factor=2.2222"], "rounding"),
+    (number(10.9), ["10"], "wrong"),
+    ({"find": "sample", "preferences": "0,1", "u": 0.4}, ["pi=0.5,0.5", "action=a1"], "follow-through"),
     (RETURNS | {"gamma": None}, ["G0=7"], "wrong"),
 ]
 NAMES = {
@@ -176,6 +183,7 @@ def test_a_teachers_own_standard(standard, passing, failing):
         ("δ = 0.52 with γ = 0.9", {"delta": "0.52"}),
         ("δ = R + γ V(s') − V(s) = 0 + 0.9 × 0.8 − 0.2 = 0.52 (since γ = 0.9)", {"delta": "0.52"}),
         ("δ = 0.52 > 0", {"delta": "0.52"}),
+        ("Part 1\ndelta is 0.52", {"delta": "0.52"}),
         ("delta 0.52", {"delta": "0.52"}),
         ("δ ~ 0.52 (approx)", {"delta": "0.52"}),
         ("∇ ln π(a|s,θ) = (a − μ)/σ² x = 5 [1, 0, 0] = [5,0,0]", {"grad_logpi": "[5,0,0]"}),
@@ -191,6 +199,11 @@ def test_which_value_on_a_line_is_the_answer(line, expected):
 def test_a_slip_that_other_answers_rule_out_is_listed_but_not_blamed():
     mark = marks(STEP, ["factor=5", "theta_new=-0.65,0,0.5"])["theta_new"]
     assert mark["slips"] == ["descent", "deviation-sign"] and "μ - a" not in mark["hint"]
+
+
+def test_a_line_that_may_hold_an_answer_is_never_passed_over():
+    with pytest.raises(pgcalc.InputError, match="line 2"):
+        marks(STEP, "mu = -0.5\nI got theta_new to be [0, 0, 0]")
 
 
 def test_a_sheet_as_written(cli):

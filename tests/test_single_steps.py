@@ -33,6 +33,11 @@ FIGURES = [
         {"delta": 2.57, "w_new": [0.357, 0.814, 0.2]},
     ),
     ("td-error --rewards 1,2 --n-step 2 --gamma 0.5 --value 1 --next-value 8", {"target": 4, "delta": 3}),
+    (
+        "td-error --state A --next-state B --next-x 0,1 --critic-features 'A=1,1; B=2,2' --w 1,1 "
+        "--reward 1 --gamma 0.5",
+        {"delta": 1},
+    ),
     ("advantage --q 'a=4, b=0' --pi 'b=0.75, a=0.25'", {"V": 1, "advantage": [-1, 3]}),
     (f"update {LEFT} --alpha 0.01 --return 1", {"theta_step": [0.05, 0, 0], "mu_new": -0.45}),
     (f"update {LEFT} --alpha 2^-13 --return 1", {"theta_new": [-0.4993896484375, 0, 0.5]}),
@@ -99,6 +104,10 @@ REFUSALS = [
     ("update --x 1,2 --theta 1,2 --action 1", "sigma is missing"),
     ("update --x 1,2 --theta 1,2 --actions a,b --action a", "layouts"),
     ("update --state left --theta 'left=1,2; right=3,4' --actions left,right --action left", "states or actions"),
+    ("td-error --episode s0,1,1,s1 --x 1,2 --w 1,1 --gamma 0.9", "no features"),
+    ("td-error --x 5,5,5 --next-state center --w 1,2,3 --reward 1 --gamma 0.5", "--next-x"),
+    ("theorem --env corridor --start s3", "from s1"),
+    ("theorem --env corridor --answer v=1,2,3", "formula in p"),
     ("mu --state left --x 0,1,0 --theta 1,2,3", "contradicts"),
     ("return --rewards 1,2 --gamma 1.5", "from 0 to 1"),
     ("grad-logpi --pi 0.7,0.7 --action a1", "sums to 1.4"),
@@ -158,6 +167,10 @@ def test_a_zero_return_needs_no_step_size(cli):
 @pytest.mark.parametrize(("u", "action"), [(0, "a1"), (0.69, "a1"), (0.7, "a2"), (0.85, "a2"), (0.9, "a3")])
 def test_a_uniform_draw_picks_an_action(cli, u, action):
     assert cli(f"sample --pi 0.7,0.2,0.1 --u {u} --json").json["result"] == {"action": action}
+
+
+def test_an_impossible_action_is_never_drawn(cli):
+    assert cli("sample --pi 0.333,0.333,0.333,0 --u 0.9995 --quiet").out == "a3\n"
 
 
 def test_sample_shows_the_seed_that_repeats_it(cli):

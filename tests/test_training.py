@@ -70,6 +70,12 @@ def test_a_still_policy_earns_its_known_value():
     assert sum(lane["curves"][0]["mean_return"]) / 1000 == pytest.approx(lane["best_return"], abs=0.15)
 
 
+def test_the_best_return_follows_the_spread_however_it_is_given():
+    spreads = ({"sigma": 0.5}, {"variance": 0.25}, {"log_sigma": "ln(0.5)"})
+    bests = [pgcalc.train("lane-keeping", alpha=0, episodes=1, runs=1, **s).to_dict()["best_return"] for s in spreads]
+    assert bests == pytest.approx([1 / 3 + 19 * 0.5762892] * 3)  # P(|z| < 0.8)
+
+
 def test_the_corridor_study():
     fast, slow = pgcalc.train("corridor", alpha=["2^-13", "2^-14"], runs=30, seed=3).curves
     assert median(fast["final_return"]) == pytest.approx(-12.3, abs=0.5)

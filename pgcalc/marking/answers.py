@@ -11,7 +11,7 @@ from pgcalc.problem.numbers import native, read_typed
 from pgcalc.problem.text import Names, one_line, read_name
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
-from pgcalc.working.scalars import UNKNOWNS, unknowns_in
+from pgcalc.working.scalars import UNKNOWNS, is_symbolic, unknowns_in
 from pgcalc.working.steps import Step
 
 EQUALS = re.compile(r"\s*(?:~=|:=|==|[=≈≃≅~]|\\approx)\s*")
@@ -102,6 +102,8 @@ def read_answer(target: Target, raw: Any, sheet: bool = False, decimal_commas: b
             raise InputError(f"{target.name}: there seem to be two answers here. Give one value, after the last =.")
     text = one_line(str(raw))
     with about(target.name):
+        if any(is_symbolic(entry) and not unknowns_in(entry) for entry in arrays.entries(step.value)):
+            raise InputError("this step is a formula in p, which cannot be marked. Give --theta to make it a number.")
         if step.choice is not None:
             index = Names(step.labels or ()).place(read_name(raw), "the actions")
             return Answer(target.name, step, (0,), _fitted(f"{index}/1", target), text)

@@ -16,7 +16,7 @@ _OPENING = re.compile(r"^(?:(?:\d+[.)]|\(?[a-z]\)|[-*•]|so|hence|thus|therefor
 _NEXT_ANSWER = re.compile(
     r"(?:[,;]\s*(?:(?:and|so)\s)?|\s(?:and|so|then|hence|thus)\s)\s*(?=[^\W\d]|∇)(?=(?:[^=≈,;()\[\]]|\([^()]*\)|\[[^\[\]]*\])+[=≈←])"
 )
-_NO_EQUALS = re.compile(r"(\S*[^\W\d].*?)\s+([-−+\[(.\d].*)", re.DOTALL)
+_NO_EQUALS = re.compile(r"(\S*[^\W\d].*?)\s+(?:is\s+)?([-−+\[(.\d].*)", re.DOTALL)
 _NOT_ANSWERS = ("name", "student", "date")
 
 
@@ -86,6 +86,13 @@ def _whole_lines(text: str) -> list[tuple[int, str]]:
     return lines
 
 
+def _is_heading(names: StepNames, line: str) -> bool:
+    """Words that may be passed over. A step's name with a value is never one, however it is put."""
+    words = re.findall(r"[^\W\d][\w'′]*", line)
+    has_value = re.search(r"\d\.\d|\[|[-−]\d|\d\W*$", line)
+    return any(len(word) > 3 for word in words) and not (has_value and any(map(names.knows, words)))
+
+
 def read_sheet(names: StepNames, text: str) -> tuple[list[Answer], list[str]]:
     """A sheet's answers, and a note for each line that holds none."""
     lines = _whole_lines(text)
@@ -94,7 +101,7 @@ def read_sheet(names: StepNames, text: str) -> tuple[list[Answer], list[str]]:
         for name, value in map(_name_and_value, _clauses(without_remarks(line))):
             if not name and (spaced := _NO_EQUALS.fullmatch(value)) and names.knows(spaced[1]):
                 name, value = spaced.groups()
-            heading = not name and bool(re.search(r"[^\W\d]{4}", value)) and len(lines) > 1
+            heading = not name and len(lines) > 1 and _is_heading(names, value)
             if heading or (name and (not value.strip() or name.casefold() in _NOT_ANSWERS)):
                 notes.append(f"Line {number}, {quoted(line)}, holds no answer.")
             elif not (name and _restates_a_given(names, name, value)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 import sympy
@@ -13,6 +14,7 @@ from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.names import StepNames
 from pgcalc.marking.replay import CARRIED_PLACES, Own, Replay, carrying
 from pgcalc.marking.rules import Digits, Entry, Rules, digits_of, gap
+from pgcalc.methods.solver import solve
 from pgcalc.problem.literals import Typed
 from pgcalc.working import arrays
 from pgcalc.working.scalars import Scalar
@@ -60,6 +62,12 @@ class Marker:
         self.diagnosis = Diagnosis(self.truth)
         self._order = {id: place for place, id in enumerate(working.steps)}
 
+    @cached_property
+    def uncarried(self) -> Replay | None:
+        """Where the key carries rounded values, the exact working, whose values pass too."""
+        givens = dict(self.working.givens)
+        return None if givens.pop("carry", None) is None else Replay(solve(self.working.command, givens))
+
     def mark(self, answers: Iterable[Answer], notes: Iterable[str] = ()) -> Marks:
         marks: list[Mark] = []
         seen = set()
@@ -95,7 +103,7 @@ class _Judgement:
     def __init__(self, marker: Marker, answer: Answer, earlier: list[Mark]) -> None:
         self.marker, self.truth, self.standard = marker, marker.truth, marker.rules.standard
         self.answer, self.id, self.earlier = answer, answer.step.id, earlier
-        self.entries = self._read(marker.rules)
+        self.entries = self._read(marker.rules if answer.step.choice is None else Rules())
         self.true = marker.truth.digits(self.id)
         # For new parameters it is the change that is tested.
         self.unchanged = False
@@ -142,6 +150,8 @@ class _Judgement:
     def _roundings(self) -> Iterator[tuple[str, list[Digits] | None, int]]:
         """Values that pass, each with the places from which a truncated answer also fits it."""
         yield "It is truncated, not rounded.", self.true, 0
+        if self.marker.uncarried and self.id in self.marker.uncarried.steps:
+            yield "It is the value with no rounding carried.", self.marker.uncarried.digits(self.id), 0
         if passing := _own(mark for mark in self.earlier if mark.passes):
             yield "It follows from your own rounded values.", self.truth.value(self.id, passing), 0
         for value in self.truth.carried(self.id, kind_by_kind=True) if self.marker.diagnosis.searched else ():

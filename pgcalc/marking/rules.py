@@ -8,7 +8,7 @@ from pgcalc.problem.literals import Typed
 from pgcalc.problem.numbers import read_number
 from pgcalc.problem.readers import READERS
 from pgcalc.working.precision import DECIMALS, decimal, last_place, monomials
-from pgcalc.working.scalars import ONE, Scalar, is_symbolic
+from pgcalc.working.scalars import ONE, Scalar
 
 VERDICTS = ("correct", "rounding", "follow-through", "wrong")
 # A value's digits, for each product of symbols that it holds; a plain number has only the key 1.
@@ -76,7 +76,8 @@ class Reading(NamedTuple):
         return gap <= value.copy_abs() * _SAME_NUMBER if places is None else gap <= last_place(places) / 2
 
     def truncates(self, value: Decimal) -> bool:
-        if self.places is None or self.number * value < 0 or self.number.copy_abs() > value.copy_abs():
+        """Not to a whole number: 10 for 10.9 is more likely a term left out."""
+        if not self.places or self.number * value < 0 or self.number.copy_abs() > value.copy_abs():
             return False
         return distance(self.number, value) < last_place(self.places)
 
@@ -89,15 +90,9 @@ class Entry:
 
     def __init__(self, typed: Typed, rules: Rules) -> None:
         self.rules = rules
-        if is_symbolic(typed.value):
-            numbers = {letters: DECIMALS.normalize(number) for letters, number in digits_of(typed.value).items()}
-            self.readings = {
-                k: Reading.of(Decimal(f"{n:f}")) if len(str(n)) < 20 else Reading(n, None) for k, n in numbers.items()
-            }
-        else:
-            self.readings = {
-                ONE: Reading(decimal(typed.value), None) if typed.digits is None else Reading.of(typed.digits)
-            }
+        written = typed.typed_digits()
+        numbers = written if typed.digits is not None else digits_of(typed.value)
+        self.readings = {k: Reading.of(written[k]) if k in written else Reading(n, None) for k, n in numbers.items()}
 
     def _pairs(self, value: Digits) -> list[tuple[Reading, Decimal]]:
         if len(value) == len(self.readings) == 1 and ONE in value and ONE in self.readings:

@@ -49,7 +49,7 @@ def _gaussian_softmax(theta: Term | None, x: Term | None) -> tuple[Term, Term]:
 
 def _other_state(shift: int) -> Callable[[int, int], int]:
     def row(row: int, rows: int) -> int:
-        if shift >= rows:
+        if not -rows < 2 * shift <= rows:
             raise InputError("there is no such state")
         return (row + shift) % rows
 
@@ -61,6 +61,7 @@ def _convention(name: str, key: str, choice: str, hint: str) -> Slip:
 
 
 _UNIT = as_term(1)
+_SHIFTS = (1, -1, 2, -2, 3, -3, 4, -4)  # reaches every other state, if there are up to nine
 
 # fmt: off
 SLIPS: list[Slip] = [
@@ -147,7 +148,7 @@ SLIPS: list[Slip] = [
            {gaussian.score: lambda factor, x, normal, deviation, theta: _needed(x) - _gaussian_softmax(theta, x)[0]},
            {gaussian.score: lambda factor, x, normal, deviation, theta: (1 - Dot(*_gaussian_softmax(theta, x))) * x}),
     *_ways("wrong-state", "You used another state's features.",
-           *(dict.fromkeys(readers, _other_state(shift)) for shift in (1, 2, 3) for readers in (
+           *(dict.fromkeys(readers, _other_state(shift)) for shift in _SHIFTS for readers in (
                (states.row_for_policy, states.row_for_score), (states.row_for_score,), (states.row_for_critic,)))),
     _convention("gamma-t", "gamma-t", "none", "You left γᵗ out of the changes."),
     _convention("gamma-t", "gamma-t", "actor", "You scaled only θ's change by γᵗ."),

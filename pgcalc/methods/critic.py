@@ -73,7 +73,7 @@ class LinearCritic(Critic):
     def gradient(self, trajectory: Trajectory, t: int) -> Term:
         state, own = _known_state(trajectory, t), self.work.take("critic-features")
         symbol = f"{'x' if own is None else 'φ'}({trajectory.state_symbol(t)})"
-        if own is None or (state.key == "next-state" and "next-x" in self.work):
+        if own is None or (type(own) is tuple and state.key == "next-state" and "next-x" in self.work):
             found = self.states.features(state, row_for_critic)
             features = Quantity(found.id, symbol, found.value)
         else:

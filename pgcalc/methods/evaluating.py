@@ -89,7 +89,7 @@ def td_error(work: Work) -> None:
         assert learner is not None
         learner.add_critic_change(critic, trajectory, 0, delta)
         work.working.results += filter(None, [learner.apply(current)])
-        learning.hand_on(work, [learner])
+        learner.hand_on()
         state_conventions(work, rule, "sequential", [], critic_learns=True)
     return None
 

@@ -1,6 +1,5 @@
 """The update rule, and when its changes are applied."""
 
-from collections.abc import Sequence
 
 import sympy
 
@@ -8,7 +7,7 @@ from pgcalc.errors import MissingGiven
 from pgcalc.methods.critic import Critic
 from pgcalc.methods.parameters import Current, Parameter
 from pgcalc.methods.trajectories import Trajectory
-from pgcalc.methods.work import Work, holds_symbol
+from pgcalc.methods.work import Work
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Named, Power, Product, Quantity, Series, Term
 
@@ -86,6 +85,9 @@ class Learner:
         current[self.parameter.key] = Named(self.parameter.symbol, step)
         return step
 
+    def hand_on(self) -> None:
+        self.work.learned[self.parameter.key] = self.value and self.parameter.as_given(self.value.value)
+
     def final(self) -> Step | None:
         """The last value under its plain id, however many steps led to it."""
         if not isinstance(self.value, Step) or self.parameter.start is None:
@@ -107,13 +109,3 @@ def critic_learner(work: Work, critic: Critic, discounted: bool) -> Learner | No
     if critic.parameter is None:
         raise MissingGiven("alpha-w: there is no critic to update. Give --w, --values or --value.")
     return Learner(work, critic.parameter, discounted, is_critic=True)
-
-
-def hand_on(work: Work, learners: Sequence[Learner]) -> None:
-    """Record the new parameters as the next problem's givens."""
-    for learner in learners:
-        parameter = learner.parameter
-        if learner.value is None or holds_symbol(learner.value.value):
-            work.learned = work.learned if learner.value is None and work.learned and "theta" in work.learned else None
-        elif work.learned is not None and parameter.key != "value":
-            work.learned[parameter.key] = parameter.as_given(learner.value.value)

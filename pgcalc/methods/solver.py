@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from pgcalc.errors import InputError
 from pgcalc.methods import acting, evaluating
+from pgcalc.methods.handover import next_problem
 from pgcalc.methods.update import update
 from pgcalc.methods.work import Replacements, Work
 from pgcalc.problem.problem import Problem
@@ -71,7 +72,9 @@ def solve(
         token = BITS.set(work.working.bits)
         try:
             COMMANDS[command](work)
-            return work.finish()
+            working = work.finish()
+            working.next = next_problem(working, work.learned)
+            return working
         except NeedsPrecision as shortfall:
             precision.raise_after(shortfall)
         except Diverged as error:

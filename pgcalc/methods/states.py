@@ -84,7 +84,8 @@ class States:
     def _look_up(self, state: State, reader: Callable[[int, int], int]) -> Quantity:
         work = self.work
         key, symbol = ("next-x", "x′") if state.key == "next-state" else ("x", "x")
-        if key in work:
+        elsewhere = state.key == "episode" and state.name not in self.visited  # where an episode was cut short
+        if key in work and not elsewhere:
             self._check_stated(state, key)
             return work.given(key)
         if state.name is None:
@@ -93,7 +94,7 @@ class States:
             )
         if "x" in work and state.name in self.visited:
             return Quantity("x", symbol, work.take("x"))
-        if state.name not in self.names:
+        if state.name not in self.names or (self._x_is_its_own() and not self.table):
             raise self._no_features(state)
         row = work.use(reader)(self.names.place(state.name, "the states"), len(self.names))
         value = work.take("features").values[row] if self.table else one_hot(row, len(self.names))
@@ -101,6 +102,11 @@ class States:
         if state.key != "episode" and not self.table and all(known.id != key for known in work.working.implied):
             work.working.implied.append(features)
         return features
+
+    def _x_is_its_own(self) -> bool:
+        """Whether x is given and is not one-hot, so that no other state's features can be inferred."""
+        x = self.work.problem.get("x")
+        return x is not None and x not in [one_hot(row, len(self.names)) for row in range(len(self.names))]
 
     def _check_stated(self, state: State, key: str) -> None:
         stated = self.work.problem[key]
@@ -115,6 +121,10 @@ class States:
     def _no_features(self, state: State) -> MissingGiven:
         name = state.name or ""
         problem = f"{state.key}: {quoted(name)} has no features.{did_you_mean(name, self.names)}"
+        if "x" in self.work and not self.table:
+            return MissingGiven(
+                f"{state.key}: {quoted(name)} has no features. Give --next-x, or --features for each state."
+            )
         if self.work.any_of("features", "states"):
             return MissingGiven(f"{problem} The states are {listed(self.names)}.")
         return MissingGiven(

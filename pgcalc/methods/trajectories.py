@@ -85,11 +85,12 @@ def _rewards(key: str, values: tuple[object, ...], start: int = 0) -> list[Quant
 
 
 def _ends(work: Work, name: str | None) -> bool:
-    """Whether a name marks the end. One such as "done" is an ordinary state if the problem treats it as one."""
-    if name is None or not is_end_marker(name) or name in work.problem.get("states", ()):
+    if name is None:
         return False
+    # A table of values may well list a terminal state, but hardly under an everyday word.
     keys = ["features"] + ["values", "critic-features"] * (name_key(name) in ("end", "done"))
-    return not any(isinstance(table := work.problem.get(key), Table) and name in table.names for key in keys)
+    tables = [table.names for key in keys if isinstance(table := work.problem.get(key), Table)]
+    return is_end_marker(name, work.problem.get("states", ()), *tables)
 
 
 def _from_episode(work: Work, episode: Episode) -> Trajectory:
@@ -109,9 +110,7 @@ def _from_episode(work: Work, episode: Episode) -> Trajectory:
 
 
 def _episodes(work: Work) -> list[Trajectory]:
-    # With no θ, a stated μ or stated preferences are the parameters.
-    allowed = {"terminal", "seed", *(() if "theta" in work else ("mu", "preferences"))}
-    if clashing := [key for key in work.problem if key in displaced_by("episode") - allowed]:
+    if clashing := [key for key in work.problem if key in displaced_by("episode") - {"terminal", "seed"}]:
         raise InputError(f"{listed(clashing)} cannot stand beside an episode, which gives every step. Leave one out.")
     work.take("terminal")
     trajectories = [_from_episode(work, episode) for episode in work.take("episode")]

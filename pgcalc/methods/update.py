@@ -13,7 +13,7 @@ from pgcalc.methods.conventions import gamma_t_rule, state_conventions
 from pgcalc.methods.critic import make_critic
 from pgcalc.methods.learning import Learner
 from pgcalc.methods.parameters import Current, starting
-from pgcalc.methods.policies import make_policy, policy_name
+from pgcalc.methods.policies import make_policy
 from pgcalc.methods.policies.discrete import Discrete
 from pgcalc.methods.signals import ALGORITHMS, Signal, choose_algorithm, signal_for
 from pgcalc.methods.trajectories import Trajectory, read_experience
@@ -37,7 +37,9 @@ class Update:
         theta = self.policy.parameters[0].start
         for key in () if self.lone else work.any_of("mu", "preferences"):
             if theta is None or theta.id != key:
-                raise InputError(f"{key} describes one state, and these states have features. Give --theta instead.")
+                raise InputError(
+                    f"{key} describes one state, so it cannot stand for a whole episode here. Use --theta."
+                )
         self.critic = make_critic(work, self.states)
         self.algorithm = choose_algorithm(work)
         self.rule = gamma_t_rule(work, self.algorithm)
@@ -188,20 +190,9 @@ class Update:
             )
             note = "The loss leaves out γᵗ, which these changes include." * (self.rule != "none" and not self.lone)
             working.results.append(work.step("loss", "Surrogate loss", "L", -total, note))
-        learning.hand_on(work, self.learners)
-        self.hand_on_policy()
+        for learner in self.learners:
+            learner.hand_on()
         self.describe(finals)
-
-    def hand_on_policy(self) -> None:
-        """Name the policy and its actions in the next problem, if only this transition's givens implied them."""
-        work = self.work
-        if work.learned is None:
-            return
-        lasting = {key: work.problem[key] for key in work.any_of("policy", "actions", "features")} | work.learned
-        if policy_name(lasting) != policy_name(work.problem):
-            work.learned["policy"] = policy_name(work.problem)
-        if isinstance(self.policy, Discrete) and "actions" not in work and self.policy.actions[0] != "a1":
-            work.learned["actions"] = self.policy.actions
 
     def describe(self, finals: dict[str, Step]) -> None:
         work, working = self.work, self.work.working

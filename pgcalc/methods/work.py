@@ -26,8 +26,7 @@ class Work:
         self.replacements = replacements or {}
         self.used: dict[str, Any] = {key: problem[key] for key in _ALWAYS_USED if key in problem}
         self.defaults: dict[str, Any] = {}
-        # The new parameters, as givens for the next problem; None if there can be no next problem.
-        self.learned: dict[str, Any] | None = {}
+        self.learned: dict[str, Any] = {}  # the new parameters, as givens for the next problem
         self.progress: Callable[[int, int], None] = lambda done, total: None
         # Works the same command with some givens changed, or removed by None.
         self.rework: Callable[[Problem], Working]
@@ -120,13 +119,6 @@ class Work:
         if unused := [key for key in self.problem if key not in self.used]:
             working.unused = unused
             self.note(f"{listed(unused)} {'has' if len(unused) == 1 else 'have'} no effect here.")
-        if self.learned is not None:
-            lasting = {key: value for key, value in working.givens.items() if not GIVENS[key].transient}
-            if type(lasting.get("values")) is tuple:  # a list of values belongs to its rewards
-                del lasting["values"]
-            if arrays.is_matrix(self.problem.get("x")):  # without x(s,a), θ would be read as bare preferences
-                lasting["x"] = self.problem["x"]
-            working.next = lasting | self.learned
         return working
 
 

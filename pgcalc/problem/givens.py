@@ -140,6 +140,8 @@ ALTERNATIVES = (
     ("reward", "rewards", "episode"),
     ("w", "values"),
 )
+# With no θ, a stated μ or stated preferences are the parameters.
+_FIT_AN_EPISODE = ("title", "find", "x", "mu", "preferences")
 _ALSO_DISPLACED = {
     "state": ("x", "episode"),
     "x": ("state",),
@@ -148,7 +150,7 @@ _ALSO_DISPLACED = {
     "next-value": ("terminal",),
     "reward": ("return",),
     "rewards": ("return",),
-    "episode": tuple(key for key, given in GIVENS.items() if given.transient and key not in ("title", "find", "x")),
+    "episode": tuple(key for key, given in GIVENS.items() if given.transient and key not in _FIT_AN_EPISODE),
 }
 
 

@@ -11,8 +11,8 @@ import sympy
 from pgcalc import limits
 from pgcalc.errors import InputError, quoted
 from pgcalc.problem.text import plain
-from pgcalc.working.precision import decimal, sign
-from pgcalc.working.scalars import bit_size
+from pgcalc.working.precision import decimal, monomials, sign
+from pgcalc.working.scalars import ONE, bit_size
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NO_DECIMAL_COMMA = (
@@ -40,6 +40,11 @@ class Typed(NamedTuple):
     value: Any
     # The digits as typed, if it was a plain decimal or a percentage and not an expression.
     digits: Decimal | None = None
+    # In an expression such as -0.5 + 2.20αG, the digits typed in front of each product of symbols.
+    coefficients: tuple[tuple[Any, Decimal], ...] = ()
+
+    def typed_digits(self) -> dict[Any, Decimal]:
+        return dict(self.coefficients) if self.digits is None else {ONE: self.digits}
 
 
 def unwrapped(raw: str) -> str:
@@ -112,7 +117,23 @@ def operate(operation: str, operands: list[Typed], text: str) -> Typed:
         raise _too_big(text)
     if not value.free_symbols and abs(decimal(value).adjusted()) > limits.NUMBER_EXPONENT:
         raise _too_big(text)
-    return Typed(value)
+    return Typed(value, None, tuple(_coefficients(operation, operands).items()) if value.free_symbols else ())
+
+
+def _coefficients(operation: str, operands: list[Typed]) -> dict[Any, Decimal]:
+    """The typed digits that this operation leaves as they were."""
+    first, last = (operand.typed_digits() for operand in (operands[0], operands[-1]))
+    if operation in ("negate", "-"):
+        last = {letters: digits.copy_negate() for letters, digits in last.items()}
+    if operation == "negate":
+        return last
+    if operation in ("+", "-"):
+        shared = monomials(operands[0].value).keys() & monomials(operands[1].value).keys()
+        return {letters: digits for letters, digits in (first | last).items() if letters not in shared}
+    for typed, other in ((first, operands[-1].value), (last, operands[0].value)):
+        if operation == "*" and monomials(other) == {other: ONE}:
+            return {letters * other: digits for letters, digits in typed.items()}
+    return {}
 
 
 def _fault(operation: str, values: list[Any], text: str) -> str | None:

@@ -35,6 +35,6 @@ def read_problem(raw: Mapping[Any, Any]) -> Problem:
 
 def overridden(problem: Problem, flags: Problem) -> Problem:
     displaced = {other for key in flags for other in displaced_by(key)}
-    if is_matrix(problem.get("x")):  # it says how θ is laid out, in whichever state
+    if is_matrix(problem.get("x")) and "state" not in problem and "features" not in flags:  # it is for any state
         displaced.discard("x")
     return {key: value for key, value in problem.items() if key not in displaced} | flags

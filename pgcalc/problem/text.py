@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from numbers import Integral
 
@@ -88,8 +88,10 @@ def name_key(name: str) -> str:
     return "center" if key == "centre" else key.removeprefix("+")
 
 
-def is_end_marker(name: str) -> bool:
-    return name_key(name) in _END_MARKERS
+def is_end_marker(name: str, *declared: Container[str]) -> bool:
+    """Whether a name ends an episode. Any marker but "terminal" itself may be declared as an ordinary state."""
+    key = name_key(name)
+    return key == "terminal" or (key in _END_MARKERS and not any(name in names for names in declared))
 
 
 class Names(tuple[str, ...]):

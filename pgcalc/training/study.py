@@ -67,8 +67,10 @@ class Setup:
                 f"{listed(transient)}: train plays its own episodes, "
                 f"so leave {'these' if transient[1:] else 'this'} out."
             )
-        if stated.get("updates", "sequential") != "sequential" or "lambda" in stated or "carry" in stated:
-            raise InputError("train updates after every step, in floating point; it takes no updates, lambda or carry.")
+        if stated.get("updates", "sequential") != "sequential" or stated.keys() & {"lambda", "carry", "loss"}:
+            raise InputError(
+                "train updates after every step, in floating point, so leave out updates, lambda, carry and loss."
+            )
         self.algorithm = stated.get("algorithm") or self._default("algorithm", self._implied_algorithm())
         self._default("seed", random.randrange(10**6))
         self.environment, built_in = self._environment()
@@ -155,15 +157,15 @@ class Setup:
         return write_program(self.traced, self.environment, parameters, self.n_step), setup
 
     def best_return(self) -> float | None:
-        if (
-            self.stated.get("env") == "corridor"
-            and "x" in self.problem
-            and "x" not in self.stated
-            and self.problem["gamma"] is ONE
-        ):
+        problem = self.problem
+        unchanged = problem["gamma"] is ONE and "start" not in self.stated
+        if problem.get("env") == "corridor" and "x" in problem and "x" not in self.stated and unchanged:
             return float(decimal(solve("theorem", {"env": "corridor"}).results[0].value))
-        fixed = self.problem.get("sigma") if "learn-sigma" not in self.problem else None
-        return self.environment.best_return(float(decimal(self.problem["gamma"])), float(decimal(fixed or ZERO)))
+        sigma = ZERO  # a spread that is learned can shrink to nothing
+        if problem.get("env") == "lane-keeping" and not problem.keys() & {"learn-sigma", "theta-sigma"}:
+            drawn = solve("sample", self.traced | {"state": LANE_STATES[0], "z": ZERO})
+            sigma = drawn.pictures["before"].sigma.evaluate({})
+        return self.environment.best_return(float(decimal(problem["gamma"])), float(decimal(sigma)))
 
     def learned(self, program: Program, numbers: Sequence[float]) -> Problem:
         exact = (sympy.Rational(*Decimal(f"{number:.15g}").as_integer_ratio()) for number in numbers)

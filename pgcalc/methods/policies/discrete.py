@@ -16,11 +16,11 @@ from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names, read_name
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
-from pgcalc.working.notation import Notation
+from pgcalc.working.notation import Ink, Notation
 from pgcalc.working.precision import decimal, settle, sign
 from pgcalc.working.scalars import ONE, Scalar, add, div, sub
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Constant, Quantity, Term
+from pgcalc.working.terms import Changed, Quantity, Term
 from pgcalc.working.vector_terms import Entry
 
 _BY_ACTION = ("pi", "preferences", "q")
@@ -31,6 +31,22 @@ _ROUNDING_GAP = Decimal("0.002")
 class Chances(NamedTuple):
     state: State
     pi: Quantity
+
+
+class Pick(Term):
+    """The index of the first action whose running total of π is above u."""
+
+    __slots__ = ()
+
+    def evaluate(self, changed: Changed) -> Value:
+        chances, draw = (part.evaluate(changed) for part in self.parts)
+        # The last action that can happen takes whatever rounded probabilities leave over.
+        last = max((index for index, chance in enumerate(chances) if sign(chance)), default=0)
+        totals = enumerate(accumulate(chances[:last], add))
+        return sympy.Integer(next((index for index, total in totals if sign(settle(sub(total, draw))) == 1), last))
+
+    def write(self, n: Notation) -> Ink:
+        return n.symbol("a")
 
 
 def named_actions(work: Work) -> Names | None:
@@ -125,12 +141,11 @@ class Discrete(Policy[Chances]):
         return Quantity(key, "a", sympy.Integer(self.actions.place(name, "the actions")))
 
     def drawn_action(self, distribution: Chances, draw: Quantity) -> Step:
-        totals = [*accumulate(distribution.pi.value[:-1], add), ONE]
-        index = next(i for i, total in enumerate(totals) if sign(settle(sub(total, draw.value))) == 1)
-        step = self.work.step("action", "Action", "a", Constant(sympy.Integer(index)), labels=self.actions)
-        step.choice = self.actions[index]
+        step = self.work.step("action", "Action", "a", Pick(distribution.pi, draw), labels=self.actions)
+        step.choice = self.actions[int(step.value)]
+        totals = tuple(accumulate(distribution.pi.value[:-1], add)) or (ONE,)
         step.note = lambda n: (
-            f"The running totals of π are {n(tuple(totals))}. The first above u = {n(draw.value)} is {step.choice}'s."
+            f"The running totals of π cut [0, 1) at {n(totals)}, so u = {n(draw.value)} picks {step.choice}."
         )
         return step
 
@@ -168,7 +183,8 @@ class Discrete(Policy[Chances]):
 
     def new_probabilities(self, state: State, before: Chances | None, term: Term) -> Step:
         step = self.work.step("pi_new", "New policy", "π′", term, labels=self.actions, state=state.name)
-        if before:
+        # A stated π need not be the one that θ gives, and then there is nothing to compare with.
+        if before and not ("theta" in self.work and self.work.any_of("pi", "preferences")):
             step.note = lambda n: _shift_note(n, self.actions, before.pi.value, step.value)
         return step
 

@@ -12,9 +12,7 @@ from pgcalc.methods.states import State, States, by_state, row_for_policy, row_f
 from pgcalc.methods.work import Work, holds_symbol
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names
-from pgcalc.working.arrays import Value, describe_shape, each, is_matrix, one_hot, shape
-from pgcalc.working.precision import settle, sign
-from pgcalc.working.scalars import ln
+from pgcalc.working.arrays import Value, describe_shape, is_matrix, one_hot, shape
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Softmax
@@ -80,10 +78,7 @@ class Preferences(Discrete):
         shift = (
             change if bare else self.work.step("preferences_step", "Change in h", "Δh", self.preferences(state, change))
         )
-        step = self.new_probabilities(state, before, Softmax(shift, before.pi))
-        if bare and all(map(sign, step.value)):
-            self.work.learned = {"theta": each(lambda chance: settle(ln(chance)), step.value)}
-        return step
+        return self.new_probabilities(state, before, Softmax(shift, before.pi))
 
 
 class RowPerAction(Preferences):

@@ -67,9 +67,7 @@ def read_mdp(problem: Problem) -> Mdp:
     outcomes: list[list[list[Outcome]]] = [[[] for _ in actions] for _ in states]
     for number, move in enumerate(problem["transitions"], 1):
         with about(f"transitions: number {number}"):
-            after = (
-                None if is_end_marker(move.next) and move.next not in states else states.place(move.next, "the states")
-            )
+            after = None if is_end_marker(move.next, states) else states.place(move.next, "the states")
             listing = outcomes[states.place(move.state, "the states")][actions.place(move.action, "the actions")]
         if sign(move.probability):
             listing.append(Outcome(after, move.reward, move.probability))

@@ -190,8 +190,8 @@ def _agree(a: Value, b: Value) -> bool:
 def _best_corridor(work: Work, mdp: Mdp) -> None:
     """J as a function of the chance p of going right, and its maximum."""
     p, gamma = sympy.Symbol("p"), work.given("gamma")
-    if gamma.value is not ONE or "carry" in work:
-        raise MissingGiven("theta is missing. The corridor's closed form is for gamma = 1, with nothing carried.")
+    if gamma.value is not ONE or mdp.start or "carry" in work:
+        raise MissingGiven("theta is missing. The corridor's closed form is for gamma = 1, from s1, with no carry.")
     chain = chain_of(mdp, [(p, 1 - p)] * len(mdp.states), gamma.value)
     work.place = Place("The Bellman equations, going right with probability p in every state")
     v = _equations(work, mdp, "v", "v", chain.rewards, chain.moves)
