@@ -34,8 +34,8 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def build_app(only: str | None = None) -> typer.Typer:
-    """With `only`, just that command is built, since building every option takes time."""
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Only as much of the application as these arguments need, since building all of it takes time."""
     app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 
     @app.callback(help=_HELP, invoke_without_command=True)
@@ -48,10 +48,12 @@ def build_app(only: str | None = None) -> typer.Typer:
         if context.invoked_subcommand is None:
             print(context.get_help())
 
-    completing = any(name.endswith("_COMPLETE") for name in os.environ)
+    named = next((word for word in arguments[:2] if word in COMMANDS), None)
+    flags = {word.partition("=")[0] for word in arguments if named and (word.startswith("--") or word == "-h")}
+    completing = "_PGCALC_COMPLETE" in os.environ
     for name, command in COMMANDS.items():
-        if only in (None, name):
-            function = typer_command(name, command, with_options=only is not None or completing)
+        if named in (None, name):
+            function = typer_command(name, command, None if completing else flags)
             app.command(name, help=command.help, short_help=command.summary, rich_help_panel=command.panel)(function)
     return app
 
@@ -82,9 +84,9 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="pgcalc")
-    named = next((word for word in arguments[:2] if word in COMMANDS), None)
     try:
-        build_app(named)(_tidied(arguments), prog_name="pgcalc")
+        words = _tidied(arguments)
+        build_app(words)(words, prog_name="pgcalc")
     except SystemExit as stop:
         closed = isinstance(stop.__context__, BrokenPipeError)
         return _quietly() if closed else int(stop.code or 0)

@@ -1,6 +1,6 @@
 """Turns a command's declaration, and the table of givens, into a function that Typer can read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from inspect import Parameter, Signature
 from typing import Annotated, Any, NamedTuple
@@ -24,7 +24,6 @@ class Argument(NamedTuple):
     name: str
     help: str
     several: bool = False
-    required: bool = True
 
 
 class Command(NamedTuple):
@@ -81,11 +80,8 @@ def _parameter(option: Option) -> Parameter:
 
 def _positional(argument: Argument) -> Parameter:
     declared = typer.Argument(metavar=argument.name.upper(), help=argument.help, show_default=False)
-    kind = list[str] if argument.several else str if argument.required else str | None
-    default = Parameter.empty if argument.required else None
-    return Parameter(
-        _identifier(argument.name), Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
-    )
+    kind = list[str] if argument.several else str
+    return Parameter(_identifier(argument.name), Parameter.KEYWORD_ONLY, annotation=Annotated[kind, declared])
 
 
 def _identifier(name: str) -> str:
@@ -102,22 +98,24 @@ def _single(option: Option, values: Any) -> Any:
     return values if option.repeats and option.name not in GIVENS else values[0]
 
 
-def typer_command(name: str, command: Command, with_options: bool) -> Callable[..., None]:
+def typer_command(name: str, command: Command, flags: set[str] | None) -> Callable[..., None]:
+    """Building an option takes time. If `flags` are all options of this command, no others are built."""
     own = {option.name for option in command.options}
     givens = [_option_for(given, name) for key, given in GIVENS.items() if command.takes_givens and key not in own]
+    options = [*givens, *command.options]
+    if flags is not None and flags <= {f"--{option.name}" for option in options}:
+        options = [option for option in options if f"--{option.name}" in flags]
 
     def function(**typed: Any) -> None:
-        def collected(options: Any) -> dict[str, Any]:
-            return {o.name: _single(o, value) for o in options if (value := typed[_identifier(o.name)])}
+        def collected(options: Sequence[Option]) -> dict[str, Any]:
+            return {o.name: _single(o, value) for o in options if (value := typed.get(_identifier(o.name)))}
 
         positional = {argument.name: typed[_identifier(argument.name)] for argument in command.arguments}
         module, action = command.action.split(":")
         request = Request(name, collected(command.options) | positional, collected(givens))
         raise typer.Exit(getattr(import_module(f"pgcalc.cli.{module}"), action)(request))
 
-    parameters = (
-        [*map(_positional, command.arguments), *map(_parameter, (*givens, *command.options))] if with_options else []
-    )
+    parameters = [*map(_positional, command.arguments), *map(_parameter, options)]
     function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return function

@@ -1,6 +1,5 @@
 """The update rule, and when its changes are applied."""
 
-
 import sympy
 
 from pgcalc.errors import MissingGiven

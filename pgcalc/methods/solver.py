@@ -49,9 +49,12 @@ class _Precision:
             self.progress(done, total)
 
     def raise_after(self, shortfall: NeedsPrecision) -> None:
-        if isinstance(shortfall, WornBounds) or self.base > START_BITS:
-            spent = START_BITS // 2 + self.reserve
-            self.reserve = min(int(1.15 * spent / self.reached) + self.reserve // 4, _MOST_BITS // 4 + 2 * self.reserve)
+        worn = isinstance(shortfall, WornBounds)
+        if worn or self.base > START_BITS:
+            # Ordinary digits can use up the bits that were added for telling a value from zero.
+            spare = self.base - START_BITS if worn else 0
+            needed = int(1.15 * (START_BITS // 2 + spare + self.reserve) / self.reached) - spare
+            self.reserve = min(needed + self.reserve // 4, _MOST_BITS // 4 + 2 * self.reserve)
         else:
             self.base += RESOLUTION_BITS
         self.reached = 1.0

@@ -42,6 +42,7 @@ def tex_symbol(text: str) -> str:
     return _SYMBOL_PARTS.sub(spell, text)
 
 
+@lru_cache(maxsize=2048)
 def width(tex: str) -> int:
     def widest_row(found: re.Match[str]) -> str:
         columns = zip(*(row.split("&") for row in re.split(r"\\\\|\\cr", found[1])), strict=True)
@@ -72,6 +73,8 @@ class TexNotation(Notation):
         return tex_symbol(text), super().symbol(text)[1]
 
     def numeral(self, text: str) -> Ink:
+        if "/" not in text and "e" not in text:
+            return super().numeral(text)
         if fraction := re.fullmatch(r"(-?)(\d+)/(\d+)", text):
             return f"{fraction[1]}\\frac{{{fraction[2]}}}{{{fraction[3]}}}", SIGNED if fraction[1] else QUOTIENT
         return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text), super().numeral(text)[1]

@@ -51,7 +51,8 @@ def chain(step: Step, style: Style, number: int | None = None, brief: bool = Fal
     formula, numbers = n.spell(step.term.write), n.spell(step.term.write, numbers=True)
     links = [("", _symbol(n, step.symbol))] * bool(step.symbol) + [(_relation(formula.exact), formula.text)]
     exact = numbers.exact
-    if not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION:
+    short = len(numbers.text) <= _LONGEST_SUBSTITUTION  # no notation is shorter than the plain one
+    if short or not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION:
         links.append((_relation(exact), numbers.text))
     results = result_links(step, n, exact)
     distinct = [links[0]]

@@ -128,6 +128,12 @@ def _size(expression: Any) -> int:
 
 
 def _leave_exact_form(a: Any) -> Approx:
+    return _bounded(a, BITS.get())
+
+
+@lru_cache(maxsize=64)
+def _bounded(a: Any, bits: int) -> Approx:
+    """Cached so that equal values stay one object, and so still cancel exactly."""
     return Approx(scalars.bounds(a), _in_range(decimal(a)))
 
 
