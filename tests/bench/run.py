@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 PGCALC = [str(Path(sys.executable).with_name("pgcalc"))]
 SCRIPT = [sys.executable, str(HERE / "script.py")]
 STEP = ["update", "--theta", "-0.5,0,0.5", "--state", "left", "--action", "-0.3", "--alpha", "0.01", "--return", "3"]
-API = "import sys, pgcalc; pgcalc.solve(None, pgcalc.load(sys.argv[1])).result"
+FORMATS = ("table", "json", "markdown", "latex")
 
 
 def once(command):
@@ -84,16 +84,37 @@ def formats(random):
         **{name: along(name) for name in ("return", "td-error", "advantage", "update")},
         "theorem": lambda scale: inputs.mdp(random, {1: 2, 10: 20, 100: 50}[scale]),
     }
-    print("× script at exam size, 10 times that, and 100 times that:\n")
+    lane = saved("lane.json", {"find": "update", "state": "left", "action": -0.3, "alpha": 0.01, "return": 3})
+
+    def solved(make):
+        def job(scale):
+            path = saved(f"{scale}.json", make(scale))
+            return ["solve", path, "--steps", "all"], f"solve(None, load({path!r})).result"
+
+        return job
+
+    def batch(scale):
+        path = saved(f"{scale}.jsonl", inputs.batch(random, 10 * scale))
+        return ["solve", path], f"import json; [solve(None, json.loads(line)).result for line in open({path!r})]"
+
+    # For each scale, a command line and the same job in Python, if the API offers it.
+    jobs = {name: solved(make) for name, make in problems.items()} | {
+        "solve": batch,
+        "check": lambda scale: (["check", lane, saved(f"{scale}.csv", inputs.class_sheet(random, 30 * scale))], None),
+        "practice": lambda scale: (["practice", "--seed", "1", "--key", "--count", str(3 * scale)], None),
+        "train": lambda scale: (
+            ["train", "corridor", "--alpha", "2^-13", "--seed", "1", "--runs", str(2 * scale)],
+            f"train('corridor', alpha='2^-13', seed=1, runs={2 * scale})",
+        ),
+        "derive": lambda scale: (["derive", "softmax"], "derive('softmax').to_dict()") if scale == 1 else None,
+    }
     print("| Command | Table | JSON | Markdown | LaTeX | Python |\n|---|---|---|---|---|---|")
-    script = statistics.median(once(SCRIPT)[0] for _ in range(9))
-    for name, make in problems.items():
-        paths = [saved(f"{scale}.json", make(scale)) for scale in (1, 10, 100)]
-        ways = [
-            [*PGCALC, "solve", "--steps", "all", "--format", each] for each in ("table", "json", "markdown", "latex")
-        ]
-        ways.append([sys.executable, "-c", API])
-        cells = [" / ".join(f"{once([*way, path])[0] / script:.1f}" for path in paths) for way in ways]
+    for name, job in jobs.items():
+        sizes = list(filter(None, map(job, (1, 10, 100))))
+        ways = [[[*PGCALC, *words, "--format", each] for words, _ in sizes] for each in FORMATS]
+        ways.append([[sys.executable, "-c", f"from pgcalc import *; {code}"] for _, code in sizes if code])
+        script = statistics.median(once(SCRIPT)[0] for _ in range(3))
+        cells = [" / ".join(f"{once(command)[0] / script:.1f}" for command in way) for way in ways]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 

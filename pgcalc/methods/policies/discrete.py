@@ -96,7 +96,8 @@ class Discrete(Policy[Chances]):
     def preferences(self, state: State, theta: Term) -> Term: ...
 
     @abstractmethod
-    def probabilities(self, preferences: Term) -> Term: ...
+    def probabilities(self, preferences: Term) -> Term:
+        """Adding one number to a whole vector of preferences must not change them; theorem and train rely on it."""
 
     @abstractmethod
     def score(self, chances: Chances, taken: int) -> Term: ...

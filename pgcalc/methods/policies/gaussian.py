@@ -230,9 +230,9 @@ def _band_note(z: Scalar) -> str:
 
 def _pull_note(gap: Scalar) -> str:
     return {
-        1: "The action was above the mean: a good outcome pulls the mean up.",
-        -1: "The action was below the mean: a good outcome pulls the mean down.",
-        0: "The action was the mean itself, so no outcome moves the mean.",
+        1: "a is above the mean, so a good outcome pulls the mean up.",
+        -1: "a is below the mean, so a good outcome pulls the mean down.",
+        0: "a is the mean itself, so no outcome moves the mean.",
         None: "",
     }[sign(gap)]
 
