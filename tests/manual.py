@@ -33,7 +33,7 @@ SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" 
 """
 
 LIMITS = {
-    "Digits in a number": limits.NUMBER_DIGITS,
+    "Digits in a decimal": limits.NUMBER_DIGITS,
     "A number's power of ten, either way": limits.NUMBER_EXPONENT,
     "Operations in a number": limits.NUMBER_OPERATIONS,
     "Depth of brackets and powers": limits.NESTING,

@@ -110,6 +110,9 @@ AMBIGUOUS = [
     ("theta", {3, 1, 2}, "not a number"),
     ("reward", "02-May", "date"),
     ("episode", "left,-0,3,0", "decimal comma"),
+    ("episode", "\\\r0\r0", "not a name"),
+    ("theta", "a\\:5", "not a table"),
+    ("episode", "({,go,2)", "stray bracket"),
     ("values", "a=1,A=2", "twice"),
     ("episode", "s0,r=2,go", "where the action belongs"),
 ]
@@ -163,6 +166,11 @@ def test_a_long_vector_as_numpy_wraps_it(printed, dtype):
     vector = (numpy.arange(1, 13) / 7).astype(dtype)
     assert [float(Fraction(entry)) for entry in read("theta", printed(vector))] == pytest.approx(vector, 1e-6)
     assert read("gamma", numpy.float32(0.9)) == "9/10"
+
+
+@pytest.mark.parametrize("raw", ["1e300", "-1.5e-300", "(2/3)^200"])
+def test_the_largest_and_smallest_numbers_read_back(raw):
+    assert read("reward", read("reward", raw)) == read("reward", raw)
 
 
 def test_a_sign_among_spaces():

@@ -18,6 +18,7 @@ from pgcalc.working.terms import Quantity, Term
 # A student's numbers: step id, then position among its entries.
 Own: TypeAlias = Mapping[str, Mapping[int, Scalar]]
 CARRIED_PLACES = (2, 3, 4)
+_REMEMBERED = 300  # a class gives the same few answers again and again
 
 
 def carrying(places: int, kind: str | None = None) -> Callable[[Step, Value], Value]:
@@ -35,6 +36,7 @@ class Replay:
         self.working = working
         self.steps = working.steps
         self._digits: dict[str, list[Digits]] = {}
+        self._values: dict[Any, list[Digits] | None] = {}
         self._carried: dict[str, list[list[Digits]]] = {}
         self._sources: dict[tuple[str, frozenset[str]], list[Step]] = {}
 
@@ -68,6 +70,16 @@ class Replay:
 
     def value(self, id: str, own: Own, carry: Callable[[Step, Value], Value] | None = None) -> list[Digits] | None:
         """What a step comes to from these numbers; None if they make it undefined."""
+        if carry:
+            return self._worked_again(id, own, carry)
+        key = id, tuple((step, *numbers.items()) for step, numbers in own.items())
+        if key not in self._values:
+            if len(self._values) >= _REMEMBERED:
+                self._values.clear()
+            self._values[key] = self._worked_again(id, own, None)
+        return self._values[key]
+
+    def _worked_again(self, id: str, own: Own, carry: Callable[[Step, Value], Value] | None) -> list[Digits] | None:
         changed: dict[Quantity, Value] = {}
         cut = self.cut_by(own)
         token = BITS.set(self.working.bits)

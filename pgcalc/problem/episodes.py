@@ -78,7 +78,7 @@ def _groups(raw: Any) -> list[list[Any]]:
     text = re.sub(r"^(?:τ|tau|episode|trajectory)\s?\w*\s*[=:]", "", plain(raw), flags=re.I)
     if "..." in text:
         raise InputError(f"{quoted(raw)} leaves steps out. Give every one.")
-    text = _SAID_TERMINAL.sub(",\0", text.strip(". "))
+    text = _SAID_TERMINAL.sub(",\0", text.lstrip().rstrip(". "))
     groups = [group for group in _split(text if text[:1] != "{" else text.strip("{}")) if group]
     return groups if "," in text else [[word for item in group for word in _words(item)] for group in groups]
 
@@ -148,7 +148,15 @@ def _action(item: Any) -> str | Draw:
     text = plain(str(item))
     if draw := re.fullmatch(r"([zu])\s*=\s*(.*)", text, re.I | re.S):
         return Draw(draw[1].lower(), read_number(draw[2]))
-    return read_name(text)
+    return _name(re.sub(r"^\(([^()]*)\)$", r"\1", text))
+
+
+def _name(item: Any) -> str:
+    """In an episode, a bracket at the start would open a transition."""
+    name = read_name(item)
+    if name[0] in "([{<":
+        raise InputError(f"{quoted(item)} has a stray bracket.")
+    return name
 
 
 def _episode(groups: list[list[Any]]) -> Episode:
@@ -159,7 +167,7 @@ def _episode(groups: list[list[Any]]) -> Episode:
     if len(items) % 3 == 2 and is_end_marker(str(items[-1])) and len(items) > 3:  # …, s2, terminal
         items, said_terminal = items[:-1], True
     columns: tuple[list[Any], ...] = ([], [], [])
-    readers = (read_name, _action, read_number)
+    readers = (_name, _action, read_number)
     for place, item in enumerate(items):
         step, role = divmod(place, 3)
         try:

@@ -18,6 +18,7 @@ _TRANSPOSE = r"\^ ?(?:T|\{T\}|\(T\))|\.T"
 _WORD = r"alpha|gamma|sqrt|exp|ln|log(?![\d_])|[αγG]|[^\W\d]+"
 _TOKEN = re.compile(rf"( ?)(?:({literals.DECIMAL})|({_WORD})|(\*\*|{_TRANSPOSE}|\S|\n))")
 _LONE_DECIMAL = re.compile(rf"-?{literals.DECIMAL}")
+_LONG_FRACTION = re.compile(r"-?[0-9]{1,500}(?:/[0-9]{1,500})?")
 _NUMBERS = re.compile(literals.DECIMAL)
 _LETTERS = {"α": "alpha", "alpha": "alpha", "γ": "gamma", "gamma": "gamma", "G": "return"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -188,6 +189,10 @@ class _Parser:
 
 def parse(text: str, symbols: bool = False) -> list[Any]:
     """The entries that `text` lists. With `symbols`, α, γ and G may stand in them."""
+    if _LONG_FRACTION.fullmatch(text) and len(text) > limits.NUMBER_DIGITS:  # how JSON output writes 1e-200
+        numerator, _, denominator = text.partition("/")
+        whole = [Typed(sympy.Integer(int(part))) for part in (numerator, denominator or 1)]
+        return [literals.operate("/", whole, text)]
     if _LONE_DECIMAL.fullmatch(text):
         return [literals.read_decimal(text)]
     if len(_NUMBERS.findall(text)) > 2 * limits.ARRAY_ENTRIES:

@@ -125,9 +125,9 @@ def table_pairs(raw: Any) -> list[tuple[Any, Any]]:
     """The names and unread values of `left=0.3, center=1` or `V(left)=0.3, V(center)=1`."""
     if isinstance(raw, Mapping):
         return list(raw.items())
-    if not is_table(raw):
-        raise InputError(f"{quoted(raw)} is not a table such as left=0.3,center=1.")
     text = plain(raw)
+    if not is_table(text):
+        raise InputError(f"{quoted(raw)} is not a table such as left=0.3,center=1.")
     first, *middle, last = re.split("[=:]", text[1:-1] if text[0] + text[-1] == "{}" else text)
     pieces = [("", first), *map(_value_then_name, middle), (last, "")]
     return [(_bare_name(before[1]), after[0]) for before, after in pairwise(pieces)]

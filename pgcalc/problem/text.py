@@ -69,15 +69,22 @@ def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
+def _unquoted(text: str) -> str:
+    name = " ".join(plain(text).split()).rstrip(". ")
+    if not re.fullmatch(r"\w+'+", name):  # s' keeps its prime
+        name = name.strip("\"'` ")
+    return name if name == text else _unquoted(name)
+
+
 def read_name(raw: object) -> str:
     """A state's or an action's name as it is shown: unquoted, and otherwise as typed."""
     if isinstance(raw, bool) or not isinstance(raw, str | Integral):
         raise InputError(f"{quoted(raw)} is not a name.")
-    name = " ".join(plain(str(raw)).split()).rstrip(". ")
-    if not re.fullmatch(r"\w+'+", name):  # s' keeps its prime
-        name = name.strip("\"'` ").rstrip(". ")
-    if not name or len(name) > limits.NAME_LENGTH or not name.isprintable() or re.search(r"[,;=]|->", name):
-        raise InputError(f"{quoted(raw)} is not a name: use 1 to {limits.NAME_LENGTH} characters, with no , ; = or ->.")
+    name = _unquoted(str(raw)) if len(str(raw)) <= 4 * limits.NAME_LENGTH else ""
+    if not name or len(name) > limits.NAME_LENGTH or not name.isprintable() or re.search(r"[,;=\\]|->", name):
+        raise InputError(
+            f"{quoted(raw)} is not a name: use 1 to {limits.NAME_LENGTH} characters, with no , ; = \\ or ->."
+        )
     return name
 
 
