@@ -98,6 +98,11 @@ def test_the_other_convention_is_worked_when_it_matters(cli):
     assert "would give" not in cli("update --episode left,-0.3,0,center,0.1,1 --gamma 1 --alpha 0.1").out
 
 
+def test_a_total_change_is_written_apart_from_its_terms(cli):
+    steps = cli(f"update {THREE_VISITS} --updates summed --json").json["steps"]
+    assert steps["theta_step"]["formula"] == "Δθ = Σ Δθₜ" and steps["theta_step_1"]["formula"].startswith("Δθ₁ = ")
+
+
 def test_long_episodes_are_summarised(cli):
     line = f"update --gamma 0.9 --alpha 0.001 --episode {','.join(['center,0.1,1'] * 20)}"
     assert [cli(line + option).out.count("S = center") for option in ("", " --steps all", " --steps summary")] == [

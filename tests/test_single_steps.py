@@ -108,6 +108,8 @@ REFUSALS = [
     ("td-error --x 5,5,5 --next-state center --w 1,2,3 --reward 1 --gamma 0.5", "--next-x"),
     ("theorem --env corridor --start s3", "from s1"),
     ("theorem --env corridor --answer v=1,2,3", "formula in p"),
+    ("update --pi 0.3 --state left --seed 4", "probability of each"),
+    ("sample --pi 0.3 --state left", "probability of each"),
     ("mu --state left --x 0,1,0 --theta 1,2,3", "contradicts"),
     ("return --rewards 1,2 --gamma 1.5", "from 0 to 1"),
     ("grad-logpi --pi 0.7,0.7 --action a1", "sums to 1.4"),

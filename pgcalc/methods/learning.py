@@ -7,6 +7,7 @@ from pgcalc.methods.critic import Critic
 from pgcalc.methods.parameters import Current, Parameter
 from pgcalc.methods.trajectories import Trajectory
 from pgcalc.methods.work import Work
+from pgcalc.working.notation import subscript
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Named, Power, Product, Quantity, Series, Term
 
@@ -49,11 +50,13 @@ class Learner:
         time = (self.work.take("t") or 0) if trajectory.lone else t
         return Power(self.work.given("gamma"), time) if self.discounted and (time or not trajectory.lone) else None
 
+    def _change_at(self, time: str) -> str:
+        return f"({self.change_symbol}){time}" if time and "_" in self.change_symbol else self.change_symbol + time
+
     def add(self, term: Term) -> Step:
-        label = f"Change in {self.parameter.symbol}"
-        self.change = self.work.step(
-            f"{self.parameter.stem}_step", label, self.change_symbol, term, labels=self.parameter.labels
-        )
+        kind, label = f"{self.parameter.stem}_step", f"Change in {self.parameter.symbol}"
+        symbol = self._change_at(subscript(self.work.place.t))
+        self.change = self.work.step(kind, label, symbol, term, labels=self.parameter.labels)
         self.due.append(self.change)
         return self.change
 
@@ -67,7 +70,7 @@ class Learner:
 
     def add_total(self, episodes: int) -> None:
         """Replace the changes that are due by their sum, or its mean over some episodes."""
-        total = Series("Σ", self.due)
+        total = Series("Σ", self.due, Named(self._change_at("ₜ"), self.due[0]))
         self.due = []
         if episodes:
             self.add(total / Quantity("episode", "N", sympy.Integer(episodes))).label = "Mean change"

@@ -44,7 +44,7 @@ class Return(Signal):
         self.returns: dict[int, Quantity] = {}
         if trajectory.lone:
             return
-        work.take("rewards"), work.take("reward")
+        work.take(trajectory.rewards[0].id)
         gamma = work.given("gamma")
         for t in trajectory.backwards(work, "Returns, from the end backwards"):
             term = work.use(returns.step_return)(trajectory.rewards, t, gamma, self.returns.get(t + 1))
@@ -68,7 +68,8 @@ class Return(Signal):
                 raise MissingGiven("rewards")
             self._offer_lane_reward()
             return work.given("return")
-        work.take(rewards[0].id), work.take("terminal")
+        work.take(rewards[0].id)
+        work.take("terminal")
         if "reward" in work:
             work.note("A lone reward is taken as the whole return of a one-step episode. For more, give --rewards.")
             return work.step("G", "Return", "G", rewards[0])

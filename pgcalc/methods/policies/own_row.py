@@ -34,16 +34,15 @@ class OwnRow(Policy[Chances]):
         return Chances(state, self.work.step("pi", "Probability", "π", Quantity("pi", "π", chance)))
 
     def act(self, distribution: Chances, given: ActionGiven) -> Quantity:
-        if self.work.working.command == "sample" or self.work.any_of("z", "u"):
-            raise MissingGiven("pi: drawing an action needs the probability of each one.")
         self.work.take("actions")
-        return self.read_action(self.work.take("action") or "")
+        drawn = self.work.any_of("z", "u", "seed") and "action" not in self.work
+        return super().act(distribution, given) if drawn else self.read_action(self.work.take("action") or "")
 
     def read_action(self, text: str) -> Quantity:
         return Quantity("action", "a", ZERO)  # any label will do: θ is already this action's row
 
     def drawn_action(self, distribution: Chances, draw: Quantity) -> Step:
-        raise NotImplementedError
+        raise MissingGiven("pi: drawing an action needs the probability of each one.")
 
     def probability(self, distribution: Chances, action: Quantity) -> Term:
         return distribution.pi
