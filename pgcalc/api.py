@@ -8,9 +8,8 @@ from functools import cached_property
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from pgcalc import limits
+from pgcalc import limits, solver
 from pgcalc.errors import InputError, about, listed
-from pgcalc.methods import solver
 from pgcalc.problem.files import load_problem
 from pgcalc.problem.givens import GIVENS, WORKING_COMMANDS
 from pgcalc.problem.problem import Problem, overridden, read_problem

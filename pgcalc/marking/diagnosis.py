@@ -8,7 +8,7 @@ from pgcalc.errors import InputError
 from pgcalc.marking.replay import Own, Replay
 from pgcalc.marking.rules import Digits
 from pgcalc.marking.slips import SLIPS, Slip
-from pgcalc.methods.solver import solve
+from pgcalc.solver import solve
 
 
 class Variant(Replay):

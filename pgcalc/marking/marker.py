@@ -14,8 +14,8 @@ from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.names import StepNames
 from pgcalc.marking.replay import CARRIED_PLACES, Own, Replay, carrying
 from pgcalc.marking.rules import Digits, Entry, Rules, digits_of, gap
-from pgcalc.methods.solver import solve
 from pgcalc.problem.literals import Typed
+from pgcalc.solver import solve
 from pgcalc.working import arrays
 from pgcalc.working.scalars import Scalar
 from pgcalc.working.steps import Working

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from pgcalc.marking.diagnosis import Variant
 from pgcalc.marking.replay import Replay
 from pgcalc.marking.slips import SLIPS
-from pgcalc.methods.solver import solve
 from pgcalc.methods.states import LANE_STATES
 from pgcalc.problem.problem import read_problem
+from pgcalc.solver import solve
 from pgcalc.working.precision import to_places
 from pgcalc.working.scalars import ONE
 from pgcalc.working.steps import Step, Working

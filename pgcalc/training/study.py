@@ -12,12 +12,12 @@ import sympy
 from pgcalc import limits
 from pgcalc.errors import InputError, MissingGiven, listed
 from pgcalc.methods.critic import CRITIC_KEYS
-from pgcalc.methods.solver import solve
 from pgcalc.methods.states import LANE_SIGMA, LANE_STATES, LANE_THETA
 from pgcalc.methods.theory.mdp import corridor_givens, read_mdp
 from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table, read_vector
 from pgcalc.problem.problem import Problem
+from pgcalc.solver import solve
 from pgcalc.training.environments import Environment, LaneKeeping, Tabular
 from pgcalc.training.program import Program, write_program
 from pgcalc.training.runs import Job, Run, carry_out_all
