@@ -2,6 +2,8 @@
 
 NUMBER_DIGITS = 100
 NUMBER_EXPONENT = 300
+# In the numerator or the denominator of a number such as 0.99^250.
+EXACT_DIGITS = 4_000
 NUMBER_OPERATIONS = 100
 NESTING = 20
 NAME_LENGTH = 80

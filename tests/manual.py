@@ -35,6 +35,7 @@ SVG = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" 
 LIMITS = {
     "Digits in a decimal": limits.NUMBER_DIGITS,
     "A number's power of ten, either way": limits.NUMBER_EXPONENT,
+    "Digits that a power such as 0.99^250 takes to hold exactly": limits.EXACT_DIGITS,
     "Operations in a number": limits.NUMBER_OPERATIONS,
     "Depth of brackets and powers": limits.NESTING,
     "Characters in a name": limits.NAME_LENGTH,

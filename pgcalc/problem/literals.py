@@ -3,6 +3,7 @@
 import operator
 import re
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,30 +11,18 @@ import sympy
 
 from pgcalc import limits
 from pgcalc.errors import InputError, quoted
-from pgcalc.problem.text import plain
 from pgcalc.working.precision import decimal, monomials, sign
-from pgcalc.working.scalars import ONE, bit_size
+from pgcalc.working.scalars import ONE, ZERO, bit_size
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NO_DECIMAL_COMMA = (
     "A comma separates entries here, so write a decimal comma as a point (0.5) and leave out thousands separators."
 )
-_MOST_BITS = 4 * (limits.NUMBER_DIGITS + limits.NUMBER_EXPONENT)
-
-_TIMES_TEN = re.compile(
-    r"(?<![\w.^/])([0-9]+\.?[0-9]*|\.[0-9]+) ?[*x] ?10 ?\^ ?(?:[({]([-+]?[0-9]+)[)}]|([-+]?[0-9]+))(?![\d.^/])"
-)
-_CONSTRUCTOR = re.compile(
-    r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:[aA]rray|tensor|[mM]atrix|(?:float|int)(?:32|64))(?=\()"
-    r"|^Parameter containing:\s*"
-)
-_KEYWORD = re.compile(r",\s*(?:(?:dtype|device|grad_fn|requires_grad)=[^,()]*|shape=\([^()]*\))")
-# NumPy wraps a long vector near column 75. Short lines in one pair of brackets are MATLAB's rows.
-_WRAPPED_VECTOR = re.compile(r"\s*\[[^\[;\n]{54,}\n[^\[;]*")
-# What is left of 10⁻³ or 2⁻¹³ when a PDF drops the raising.
-_FLATTENED_POWER = re.compile(r"(?<![\w.^/)-])(?<![-+] )(?:10|^2(?=-\d+$))-\d+(?![\d.])")
-_COMMON_SCALE = re.compile(rf"({DECIMAL}) ?\* ?\n(.*)", re.DOTALL)
-_COMMA_PAIRS = re.compile(r"[\[(]?(?:[-+]?\d+(?:,\d+)?(?:, |[\])]?$))+")
+# The letters that an answer may hold, and the givens that they stand for.
+UNKNOWN_LETTERS = {"α": "alpha", "γ": "gamma", "G": "return"}
+_EXACT_BITS = limits.EXACT_DIGITS * 332 // 100
+# SymPy looks for factors in what it takes a root or a logarithm of, so that must be shorter.
+_FACTORED_BITS = 4 * (limits.NUMBER_DIGITS + limits.NUMBER_EXPONENT)
 
 
 class Typed(NamedTuple):
@@ -47,34 +36,7 @@ class Typed(NamedTuple):
         return dict(self.coefficients) if self.digits is None else {ONE: self.digits}
 
 
-def unwrapped(raw: str) -> str:
-    """Text without the wrapping that a program or a sentence puts round its numbers."""
-    text = re.sub(r"\s+" if _WRAPPED_VECTOR.fullmatch(raw) else r"[^\S\n]+", " ", plain(raw)).strip('"` ')
-    if text[:1] + text[-1:] in ("''", "<>"):
-        text = text[1:-1]
-    if "..." in text:
-        raise InputError(f"{quoted(raw)} leaves entries out. Give every one.")
-    if flattened := _FLATTENED_POWER.search(text):
-        power, difference = flattened[0].replace("-", "^-"), flattened[0].replace("-", " - ")
-        raise InputError(
-            f"in {quoted(raw)} a power may have lost its raising. Write {power}, or {difference} to subtract."
-        )
-    if re.fullmatch(r"\d{1,2}-[A-Za-z]{3}(?:-\d+)?", text):
-        raise InputError(
-            f"{quoted(raw)} is a date: a spreadsheet may have changed a fraction. Format its cell as text."
-        )
-    text = _TIMES_TEN.sub(r"\1e\2\3", _KEYWORD.sub("", _CONSTRUCTOR.sub("", text)))
-    if re.search(r"(?:[\])%T]|\.\d+)\.$", text):  # the end of a sentence
-        text = text[:-1]
-    if scaled := _COMMON_SCALE.fullmatch(text):  # MATLAB prints a common factor on a line of its own
-        return f"{scaled[1]}*[{scaled[2]}]"
-    if ", " in text and re.search(r"\d,\d", text) and _COMMA_PAIRS.fullmatch(text):
-        raise InputError(f"{quoted(raw)} seems to have decimal commas. {NO_DECIMAL_COMMA}")
-    return text
-
-
-@lru_cache(maxsize=4096)
-def read_decimal(text: str) -> Typed:
+def read_digits(text: str) -> Decimal:
     if re.match(r"-?0\d", text):
         raise InputError(f"{quoted(text)} starts with a spare 0. {NO_DECIMAL_COMMA}")
     mantissa, _, exponent = text.lower().partition("e")
@@ -83,7 +45,33 @@ def read_decimal(text: str) -> Typed:
     digits = Decimal(text)
     if abs(digits.adjusted()) > limits.NUMBER_EXPONENT:
         raise _too_big(text)
-    return Typed(sympy.Rational(*digits.as_integer_ratio()), digits)
+    return digits
+
+
+def typed(digits: Decimal) -> Typed:
+    return Typed(_rational(digits), digits)
+
+
+@lru_cache(maxsize=4096)
+def _rational(digits: Decimal) -> Any:
+    return sympy.Rational(*digits.as_integer_ratio())
+
+
+@lru_cache(maxsize=4096)
+def read_decimal(text: str) -> Typed:
+    return typed(read_digits(text))
+
+
+def read_base(base: str, text: str) -> Typed:
+    if not re.fullmatch(DECIMAL, base) or read_digits(base) in (0, 1):
+        raise InputError(f"the base of the logarithm in {quoted(text)} must be a number above 0, other than 1.")
+    return read_decimal(base)
+
+
+def shifted(digits: Decimal, places: int) -> Decimal:
+    """The same figures, times a power of ten."""
+    negative, figures, exponent = digits.as_tuple()
+    return Decimal((negative, figures, int(exponent) + places))
 
 
 def _too_big(text: str) -> InputError:
@@ -94,10 +82,27 @@ def _too_big(text: str) -> InputError:
     )
 
 
+def _too_long(text: str) -> InputError:
+    return InputError(
+        f"{quoted(text)} is past the limit: it takes too many digits to hold exactly. Give its value as a decimal."
+    )
+
+
+def _logarithm(number: Any, base: Any) -> Any:
+    """Rational where it can be, which SymPy does not see in log₁₀ 0.001."""
+    value = sympy.log(number) / sympy.log(base)
+    near = Fraction(decimal(value)).limit_denominator(12)
+    if abs(near.numerator) * bit_size(base) <= _EXACT_BITS and base**near.numerator == number**near.denominator:
+        return sympy.Rational(near.numerator, near.denominator)
+    return value
+
+
 _OPERATIONS: dict[str, Any] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow,
     "negate": operator.neg, "%": lambda a: a / 100,
-    "ln": sympy.log, "log": sympy.log, "exp": sympy.exp, "sqrt": sympy.sqrt,
+    "ln": sympy.log, "log": _logarithm, "exp": sympy.exp, "sqrt": sympy.sqrt,
+    "sigmoid": lambda a: 1 / (1 + sympy.exp(-a)), "tanh": lambda a: 1 - 2 / (1 + sympy.exp(2 * a)),
+    "relu": lambda a: a if sign(a) == 1 else ZERO, "abs": lambda a: a * sign(a),
 }  # fmt: skip
 
 
@@ -109,15 +114,16 @@ def operate(operation: str, operands: list[Typed], text: str) -> Typed:
     value = _OPERATIONS[operation](*values)
     digits = operands[0].digits
     if digits is not None and operation in ("negate", "%"):
-        negative, figures, exponent = digits.as_tuple()
-        return Typed(
-            value, digits.copy_negate() if operation == "negate" else Decimal((negative, figures, int(exponent) - 2))
-        )
-    if any(bit_size(part) > _MOST_BITS for part in value.atoms(sympy.Rational)):
-        raise _too_big(text)
+        return Typed(value, digits.copy_negate() if operation == "negate" else shifted(digits, -2))
+    if _bits(value) > _EXACT_BITS:
+        raise _too_long(text)
     if not value.free_symbols and abs(decimal(value).adjusted()) > limits.NUMBER_EXPONENT:
         raise _too_big(text)
     return Typed(value, None, tuple(_coefficients(operation, operands).items()) if value.free_symbols else ())
+
+
+def _bits(value: Any) -> int:
+    return bit_size(value) if value.is_Rational else max(map(bit_size, value.atoms(sympy.Rational)), default=2)
 
 
 def _coefficients(operation: str, operands: list[Typed]) -> dict[Any, Decimal]:
@@ -140,20 +146,26 @@ def _fault(operation: str, values: list[Any], text: str) -> str | None:
     first, last = values[0], values[-1]
     if operation in ("+", "-", "*", "negate", "%"):
         return None
+    if operation not in _OPERATIONS:
+        return f"takes a {operation}, which only a formula may. Give its value as a decimal"
+    whole_power = operation == "^" and last.is_Integer
     if last.free_symbols or (
-        operation == "^" and first.free_symbols and not (first.is_Symbol and last.is_Integer and last >= 0)
+        first.free_symbols and operation != "/" and not (whole_power and first.is_Symbol and last >= 0)
     ):
         return "can only add symbols, multiply them, and raise one to a whole power"
     if operation == "/" and not sign(last):
         return "divides by zero"
-    if operation in ("ln", "log") and sign(last) != 1:
+    if operation != "/" and not whole_power and _bits(first) > _FACTORED_BITS:
+        raise _too_long(text)
+    if operation in ("ln", "log") and sign(first) != 1:
         return "takes the logarithm of a number that is not above 0"
     if operation == "sqrt" and sign(last) == -1:
         return "takes the square root of a negative number"
-    if operation in ("^", "exp"):
-        base_bits = max(map(bit_size, first.atoms(sympy.Rational)), default=2) if operation == "^" else 2
-        if abs(decimal(last)) * max(base_bits - 1, 1) > _MOST_BITS:
-            raise _too_big(text)
+    if operation in ("^", "exp", "sigmoid", "tanh"):
+        base_bits = _bits(first) if operation == "^" else 2
+        most = _EXACT_BITS if whole_power and first.is_Rational else _FACTORED_BITS
+        if abs(decimal(last)) * max(base_bits - 1, 1) > most:
+            raise _too_long(text) if operation == "^" else _too_big(text)
         takes_a_root = last.has(sympy.log) or (operation == "^" and first is not sympy.E)
         if takes_a_root and any(part.q > 10**4 for part in last.atoms(sympy.Rational)):
             return "has an exponent of more than 4 places, which is the limit. Give its value as a decimal"

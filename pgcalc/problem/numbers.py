@@ -7,16 +7,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+import sympy
+
 from pgcalc import limits
 from pgcalc.errors import InputError, about, quoted
-from pgcalc.problem.expressions import parse
-from pgcalc.problem.literals import NO_DECIMAL_COMMA, Typed
+from pgcalc.problem.literals import DECIMAL, NO_DECIMAL_COMMA, Typed, operate, read_decimal
 from pgcalc.problem.text import Names, plain, read_name
 from pgcalc.working.arrays import Value, is_matrix, shape
 from pgcalc.working.scalars import Scalar
 
 # A name, or a call such as V(left), and then = or a colon. A tensor's dtype= does not make a table.
 _TABLE_START = re.compile(r"[^=:()\[\]]*(?:[(\[][^=:()\[\]]*[)\]]\s*)?[=:]")
+_DECIMALS = re.compile(rf"-?{DECIMAL}(?:,-?{DECIMAL})*+")
+_FRACTION = re.compile(rf"(-?[1-9][0-9]{{0,{limits.EXACT_DIGITS}}})(?:/([1-9][0-9]{{0,{limits.EXACT_DIGITS}}}))?")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,19 @@ def native(raw: Any) -> Any:
     return raw.tolist() if hasattr(raw, "tolist") else raw
 
 
-def _nested(raw: Any, symbols: bool, depth: int = 0) -> Any:
+def _from_text(text: str, symbols: bool, single: bool) -> Any:
+    """Plain decimals and fractions, which are nearly all input, do not need the grammar loaded."""
+    if ("/" in text or len(text) > limits.NUMBER_DIGITS) and (fraction := _FRACTION.fullmatch(text)):
+        # JSON output writes 1e-200 in full, so these may pass the limit on a decimal's digits.
+        return operate("/", [Typed(sympy.Integer(int(part or 1))) for part in fraction.groups()], text)
+    if text.count(",") < limits.ARRAY_ENTRIES and _DECIMALS.fullmatch(text):
+        return list(map(read_decimal, text.split(","))) if "," in text else read_decimal(text)
+    from pgcalc.problem.evaluation import read_text
+
+    return read_text(text, symbols, single)
+
+
+def _nested(raw: Any, symbols: bool, single: bool = False, depth: int = 0) -> Any:
     raw = native(raw)
     if isinstance(raw, list | tuple):
         if not raw or depth > 2:
@@ -53,7 +68,7 @@ def _nested(raw: Any, symbols: bool, depth: int = 0) -> Any:
             isinstance(raw[0], list) and len(raw) * len(raw[0]) > limits.ARRAY_ENTRIES
         ):
             raise InputError(f"there are more than {limits.ARRAY_ENTRIES:,} numbers, which is the limit.")
-        rows = [_nested(entry, symbols, depth + 1) for entry in raw]
+        rows = [_nested(entry, symbols, depth=depth + 1) for entry in raw]
         if any(
             isinstance(entry, str) and "," in entry and isinstance(row, list)
             for entry, row in zip(raw, rows, strict=True)
@@ -65,19 +80,23 @@ def _nested(raw: Any, symbols: bool, depth: int = 0) -> Any:
     if isinstance(raw, int) and raw.bit_length() > 4 * limits.NUMBER_DIGITS:
         raise InputError(f"a number has more than {limits.NUMBER_DIGITS} digits, which is the limit.")
     # A float's str is the shortest decimal that gives it back, which is what its author typed.
-    entries = parse(str(raw), symbols)
-    return entries[0] if len(entries) == 1 else entries
+    return _from_text(str(raw), symbols, single)
 
 
-def read_typed(raw: Any, symbols: bool = False) -> list[Any]:
-    """A list of numbers, or of equal rows of them. A single row or column is a vector."""
-    found = _nested(raw, symbols)
+def read_typed(raw: Any, symbols: bool = False, single: bool = False) -> list[Any]:
+    """A list of numbers, or of equal rows of them. A single row or column is a vector.
+
+    With `symbols`, α, γ and G may stand in it. `single` says that one number is wanted, so that 2 ln 2 is a product.
+    """
+    found = _nested(raw, symbols, single)
     while isinstance(found, list) and len(found) == 1:
         found = found[0]
     if isinstance(found, Typed):
         return [found]
     if all(isinstance(entry, Typed) for entry in found):
         return found
+    if any(isinstance(row, Typed) for row in found) and isinstance(raw, str) and ";" in raw:
+        raise InputError(f"the rows of {quoted(raw)} differ in length. {NO_DECIMAL_COMMA}")
     if not all(isinstance(row, list) and all(isinstance(entry, Typed) for entry in row) for row in found):
         raise InputError(f"{quoted(raw)} is neither a vector nor a matrix. A matrix looks like 1,0;0,1.")
     if len(set(map(len, found))) > 1:
@@ -110,7 +129,7 @@ def read_vector(raw: Any, most: int = limits.VECTOR_ENTRIES) -> Value:
 
 
 def read_number(raw: Any) -> Scalar:
-    found = read_typed(raw)
+    found = read_typed(raw, single=True)
     if len(found) > 1:
         advice = NO_DECIMAL_COMMA if "," in str(raw) else "Leave out the spaces, or write * to multiply."
         raise InputError(f"{quoted(raw)} is {len(found)} entries, and one number is needed. {advice}")

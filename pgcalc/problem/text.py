@@ -9,28 +9,28 @@ from numbers import Integral
 from pgcalc import limits
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
 
-_CHARACTERS = str.maketrans(
+CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–—―﹣－", "-")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062", "")
-    | dict.fromkeys("×·⋅∙•∗✕", "*")
+    | dict.fromkeys("×∗✕", "*")
+    | dict.fromkeys("⋅∙•", "·")
     | dict.fromkeys("÷⁄∕", "/")
     | dict.fromkeys("′’‘´ʹ", "'")
     | dict.fromkeys("“”„″", '"')
     | dict.fromkeys("⟨〈〈", "(")
     | dict.fromkeys("⟩〉〉", ")")
     | dict.fromkeys("→⟶⇒➔➝↦", "->")
-    | {"ᵀ": "^T", "⊤": "T", "√": "sqrt", "ˆ": "^", "\r": "\n"}
+    | {"ᵀ": "^T", "⊤": "T", "ˆ": "^", "\r": "\n"}
 )
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+")
 # Normalising would run these into the digit before them: 1½ would read as 11/2, and 1₂ as 12.
 _JOINS_A_DIGIT = re.compile(r"(?<![^\W\d])\d\s?[¼-¾⅐-⅞]|(?<!\w)[0-9.]+[₀-₉]")
+_BASE = re.compile("(?<=log)[₀-₉]+")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
 _LATEX = [
     (re.compile(pattern), plain)
     for pattern, plain in [
         (r"\\\\", ";"),
-        (r"\\begin\{[bp]?matrix\}", "["),
-        (r";?\s*\\end\{[bp]?matrix\}", "]"),
         (r"\\(?:left|right|displaystyle)(?![a-z])|\\[()\[\]!]|\{\}", ""),
         (r"\\[,;: ]|\\q?quad", " "),
         (r"\\(?:text|math)[a-z]*\{([^{}]*)\}|\\boldsymbol\{([^{}]*)\}", r"\1\2"),
@@ -41,23 +41,24 @@ _LATEX = [
         (r"\\(?:leftarrow|gets)", "←"),
         (r"\\langle", "("),
         (r"\\rangle", ")"),
-        (r"\\[dt]?frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}", r"(({\1})/({\2}))"),
         (r"\\(%|[A-Za-z]+)", r"\1"),
     ]
 ]
-_END_MARKERS = {"terminal", "term", "end", "done", "st", "terminalstate", "sterminal"}
+_END_MARKERS = {"terminal", "term", "end", "done", "sT", "terminalstate", "sterminal"}
 
 
 def plain(text: str) -> str:
-    """One spelling for dashes, spaces, quotes, arrows, raised powers and LaTeX."""
+    """One spelling for dashes, spaces, quotes, arrows, raised powers and LaTeX's commands.
+
+    It only respells. What binds to what, as in a \\frac or a matrix, is left for the parser.
+    """
     if not text.isascii():
         if _JOINS_A_DIGIT.search(text):
             raise InputError(f"{quoted(text)} could be read in two ways. Write it as a decimal, such as 1.5.")
-        text = _VULGAR.sub(lambda found: f"({found[0]})", text)
-        text = _RAISED.sub(lambda found: f"^({found[0]})", text).translate(_CHARACTERS)
-        text = unicodedata.normalize("NFKC", text).translate(_CHARACTERS)
+        text = _BASE.sub(r"_{\g<0>}", _VULGAR.sub(r"(\g<0>)", text))
+        text = _RAISED.sub(r"^(\g<0>)", text).translate(CHARACTERS)
+        text = unicodedata.normalize("NFKC", text).translate(CHARACTERS)
     if "\\" in text:
-        text = text.replace("&", ",") if "matrix}" in text else text
         for pattern, replacement in _LATEX:
             text = pattern.sub(replacement, text)
     text = text.replace("\r", "\n").strip()
@@ -91,7 +92,10 @@ def read_name(raw: object) -> str:
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """What decides whether two spellings are one name: s0, S_0 and s_{0} are, and so are center and centre."""
-    key = re.sub(r"[\s_{}$]", "", name.casefold())
+    bare = re.sub(r"[\s_{}$]", "", name)
+    if bare in ("sT", "ST"):  # the last state, where s_t is the one at time t
+        return "sT"
+    key = bare.casefold()
     return "center" if key == "centre" else key.removeprefix("+")
 
 
