@@ -1,14 +1,13 @@
 """Carries out runs, on as many cores as there are. It imports no SymPy, so a worker starts quickly."""
 
 import math
-import multiprocessing
-import os
-import signal
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
+
+from pgcalc.cores import in_order, usable
 
 # Below this many episodes in all, starting other processes costs more than it saves.
 _WORTH_SHARING = 20_000
@@ -50,10 +49,5 @@ def carry_out(job: Job) -> Run:
 
 def carry_out_all(jobs: list[Job], cores: int | None = None) -> Iterator[Run]:
     if cores is None:
-        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        cores = min(usable, len(jobs)) if len(jobs) * jobs[0].episodes >= _WORTH_SHARING else 1
-    if cores == 1:
-        yield from map(carry_out, jobs)
-        return
-    with multiprocessing.Pool(cores, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield from pool.imap(carry_out, jobs, chunksize=max(1, len(jobs) // 1000))
+        cores = min(usable(), len(jobs)) if len(jobs) * jobs[0].episodes >= _WORTH_SHARING else 1
+    return in_order(carry_out, jobs, cores, at_once=max(1, len(jobs) // 1000))
