@@ -73,6 +73,16 @@ class Grid(NamedTuple):
     tones: list[Tone] | None = None
 
 
+def share_width(least: list[int], wanted: list[int], room: float) -> list[int]:
+    """Narrow columns get all that they want, and wide ones share what is left. None gets under its least."""
+    limit = min(max(wanted), int(room))
+    while True:
+        widths = [max(low, min(high, limit)) for low, high in zip(least, wanted, strict=True)]
+        if sum(widths) <= room or limit <= 0:
+            return widths
+        limit -= 1
+
+
 class Drawing(NamedTuple):
     """Lines of characters that must stay as they are."""
 

@@ -5,7 +5,19 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.render.blocks import (
+    Block,
+    Chain,
+    Chains,
+    Drawing,
+    Facts,
+    Grid,
+    Heading,
+    Paragraph,
+    Style,
+    Title,
+    share_width,
+)
 from pgcalc.render.characters import SPECIAL, in_latex, to_ascii
 from pgcalc.render.tex_notation import BREAK, TexNotation, aligned_rows
 from pgcalc.working.notation import Notation
@@ -52,9 +64,8 @@ def escaped(text: str) -> str:
         mathematics, dash, minus, character = found.groups()
         if mathematics:
             spelt = (in_latex(piece) for piece in re.findall(SPECIAL, mathematics))
-            return (
-                "$" + "".join("{}" * (piece[0] in "_^'") + piece.replace("\\sum", "\\Sigma") for piece in spelt) + "$"
-            )
+            pieces = "".join("{}" + piece if piece[0] in "_^'" else piece for piece in spelt)
+            return _inline(pieces.replace("\\sum", "\\Sigma"))
         return "-{}" if dash else "\\ensuremath{-}" if minus else _character(character)
 
     # A very long word may break anywhere, so that it stays on the page.
@@ -64,12 +75,12 @@ def escaped(text: str) -> str:
 
 def _chain(chain: Chain) -> Iterator[str]:
     label, names = escaped(chain.caption), escaped(chain.order)
-    head = f"\\noindent\\textbf{{{label}}}{names}" * bool(label)
+    head = f"\\noindent\\textbf{{{label}}}{names}" if label else ""
     if chain.word:
         yield f"{head}: {escaped(chain.word)}"
     rows = [] if chain.word else aligned_rows(chain)
     for start in range(0, len(rows), _ROWS_PER_ALIGNMENT):
-        body = " \\\\\n".join("{}" * (row[0] == "[") + row for row in rows[start : start + _ROWS_PER_ALIGNMENT])
+        body = " \\\\\n".join("{}" + row if row[0] == "[" else row for row in rows[start : start + _ROWS_PER_ALIGNMENT])
         yield f"{head if not start else ''}\n\\begin{{align*}}\n{body}\n\\end{{align*}}".lstrip() + (
             f"\n{{\\small {escaped(chain.note)}}}" if chain.note and start + _ROWS_PER_ALIGNMENT >= len(rows) else ""
         )
@@ -93,11 +104,7 @@ def _grid(grid: Grid) -> str:
     if sum(least) > room:
         records = (zip(grid.columns, row, strict=True) for row in grid.rows)
         return "\n\n".join(escaped("; ".join(f"{name}: {cell}" for name, cell in record)) for record in records)
-    widths = least
-    for limit in range(1, _PAGE_LETTERS):  # narrow columns get all they want, and wide ones share what is left
-        wider = [max(low, min(high, limit)) for low, high in zip(least, wanted, strict=True)]
-        widths = wider if sum(wider) <= room else widths
-    shares = [width / _PAGE_LETTERS for width in widths]
+    shares = [width / _PAGE_LETTERS for width in share_width(least, wanted, room)]
     layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share:.3f}\\linewidth}}" for share in shares)
     head, *rows = (" & ".join(map(escaped, row)) + " \\\\" for row in [grid.columns, *grid.rows])
     return "\n".join(
@@ -110,6 +117,10 @@ def _grid(grid: Grid) -> str:
     )
 
 
+def _inline(tex: str) -> str:
+    return "$" + tex.replace(BREAK, "\\allowbreak ") + "$" if tex else ""
+
+
 def _paragraphs(block: Block) -> Iterator[str]:
     match block:
         case Title(text):
@@ -117,11 +128,9 @@ def _paragraphs(block: Block) -> Iterator[str]:
         case Heading(text):
             yield f"\\subsubsection*{{{escaped(text)}}}"
         case Paragraph(label, text):
-            yield f"\\textbf{{{label}:}} " * bool(label) + escaped(text)
+            yield f"\\textbf{{{label}:}} {escaped(text)}" if label else escaped(text)
         case Facts(label, facts):
-            texts = (
-                f"${f.math.replace(BREAK, chr(92) + 'allowbreak ')}$" * bool(f.math) + escaped(f.text) for f in facts
-            )
+            texts = (_inline(fact.math) + escaped(fact.text) for fact in facts)
             yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts)
         case Chains(chains):
             yield from (paragraph for chain in chains for paragraph in _chain(chain))

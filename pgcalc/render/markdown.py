@@ -19,16 +19,22 @@ def markdown_style(digits: int) -> Style:
 def escaped(text: str) -> str:
     """Brackets go as entities, since Jupyter reads \\[ as the start of mathematics; likewise a bare $."""
     text = re.sub(r"([\\`*_|#~!])", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    text = re.sub(r"\](?=[(\[:])", "&#93;", text).replace("$", "<span>$</span>")
+    text = re.sub(r"\](?=[(\[:])", "&#93;", text).replace("$", "<span>&#36;</span>")
     return re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", text)
+
+
+def _past_markdown(tex: str) -> str:
+    """GitHub reads Markdown first. A space, which TeX ignores, keeps _ from being emphasis and ]( a link."""
+    return tex.replace("_", "_ ").replace("](", "] (")
 
 
 def _chain(chain: Chain) -> Iterator[str]:
     label, names = escaped(chain.caption), escaped(chain.order)
     if label:
-        yield f"**{label}**{names}" + f": {escaped(chain.word)}" * bool(chain.word)
+        yield f"**{label}**{names}: {escaped(chain.word)}" if chain.word else f"**{label}**{names}"
     if not chain.word:
-        yield "$$\n\\begin{aligned}\n" + f" {_ROW_END}\n".join(aligned_rows(chain)) + "\n\\end{aligned}\n$$"
+        rows = _past_markdown(f" {_ROW_END}\n".join(aligned_rows(chain)))
+        yield f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n$$"
     if chain.note:
         yield escaped(chain.note)
 
@@ -40,7 +46,7 @@ def _paragraphs(block: Block) -> Iterator[str]:
         case Heading(text):
             yield f"### {escaped(text)}"
         case Paragraph(label, text):
-            yield f"**{label}:** " * bool(label) + escaped(text)
+            yield f"**{label}:** {escaped(text)}" if label else escaped(text)
         case Facts(label, facts):
             yield f"**{label}:** " + "; ".join(escaped(fact.math + fact.text) for fact in facts)
         case Chains(chains):
@@ -54,4 +60,4 @@ def _paragraphs(block: Block) -> Iterator[str]:
 
 def markdown(blocks: Iterable[Block]) -> Iterator[str]:
     for place, paragraph in enumerate(paragraph for block in blocks for paragraph in _paragraphs(block)):
-        yield "\n" * bool(place) + paragraph + "\n"
+        yield f"\n{paragraph}\n" if place else f"{paragraph}\n"
