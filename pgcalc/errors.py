@@ -21,9 +21,13 @@ def about(subject: str) -> Iterator[None]:
         raise type(error)(f"{subject}: {error}") from None
 
 
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: object) -> str:
     """Offending text as a message shows it: short, and with no control characters."""
-    shown = "".join(c if c.isprintable() else " " for c in str(text)[:61])
+    shown = printable(str(text)[:61])
     return f'"{shown[:57]}..."' if len(shown) > 60 else f'"{shown}"'
 
 

@@ -12,11 +12,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))  # this tree, and not a pgcalc that was installed earlier
+
 from pgcalc import limits
 from pgcalc.marking.slips import SLIPS
 from pgcalc.problem.givens import GIVENS
 
-ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PICTURE = ROOT / "docs" / "images" / "update.svg"
 PICTURED = "pgcalc update --state left --action -0.3 --alpha 0.01 --return 1"
@@ -72,11 +74,15 @@ def table(name):
 
 
 def shell(command, folder, **settings):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {"PATH": path, "COLUMNS": "80", "PYTHONUTF8": "1", "HOME": str(folder)} | settings
+    launcher = Path(folder, ".bin", "pgcalc")
+    launcher.parent.mkdir(exist_ok=True)
+    launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m pgcalc "$@"\n')
+    launcher.chmod(0o755)
+    path = os.pathsep.join([str(launcher.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {"PATH": path, "PYTHONPATH": str(ROOT), "COLUMNS": "80", "PYTHONUTF8": "1", "HOME": str(folder)}
     done = subprocess.run(
         ["bash", "-o", "pipefail", "-c", command],
-        cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
+        cwd=folder, env=environment | settings, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
     )  # fmt: skip
     assert done.returncode in (0, 1) and "Traceback" not in done.stderr, f"{command}\n{done.stderr}"
     return done.stdout

@@ -59,7 +59,7 @@ def test_several_files(cli):
         (TOML.replace('find = "update"', ""), "find is missing"),
         (TOML + "alpha_w = 1\nalpha-w = 2", "twice"),
         (JSON.replace("sigma", "alpha"), "twice"),
-        (TOML.encode("utf-16"), "UTF-8"),
+        (TOML.encode("utf-32"), "UTF-8"),
         ("", "empty"),
         ("#" * 2_000_000, "limit"),
         ('{"a": ' + "[" * 100_000, "nested"),

@@ -1,11 +1,11 @@
 """Builds the Typer application, and turns every way that a command can end into an exit status."""
 
 import codecs
+import errno
 import io
 import os
 import re
 import sys
-from contextlib import suppress
 from itertools import zip_longest
 from typing import Annotated
 
@@ -13,8 +13,9 @@ import typer
 
 from pgcalc import __version__
 from pgcalc.cli.commands import COMMANDS
+from pgcalc.cli.dispatch import carry_out
 from pgcalc.cli.options import typer_command
-from pgcalc.cli.streams import ClosedPipe, complain
+from pgcalc.cli.streams import ClosedPipe, complain, silence
 from pgcalc.errors import InputError
 from pgcalc.problem.givens import GIVENS
 from pgcalc.render.characters import to_ascii
@@ -53,7 +54,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     completing = "_PGCALC_COMPLETE" in os.environ
     for name, command in COMMANDS.items():
         if named in (None, name):
-            function = typer_command(name, command, None if completing else flags)
+            function = typer_command(name, command, None if completing else flags, carry_out)
             app.command(name, help=command.help, short_help=command.summary, rich_help_panel=command.panel)(function)
     return app
 
@@ -98,6 +99,8 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:
+        if error.errno == errno.EINVAL and sys.platform == "win32":  # how Windows reports a closed pipe
+            return _quietly()
         complain(f"cannot read or write: {error.strerror}.")
         _quietly()
         return BAD_INPUT
@@ -105,7 +108,5 @@ def run(arguments: list[str]) -> int:
 
 
 def _quietly() -> int:
-    """Nobody is reading any more; keep Python from failing again as it flushes at exit."""
-    with suppress(OSError, ValueError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    silence(sys.stdout)
     return 0

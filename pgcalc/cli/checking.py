@@ -8,10 +8,12 @@ from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
 from pgcalc.cli.solving import WRONG_ANSWER
 from pgcalc.errors import InputError, about
-from pgcalc.marking.classes import find_header, mark_class
-from pgcalc.problem.files import file_label, load_problem, read_text
+from pgcalc.marking.classes import mark_class
+from pgcalc.marking.register import find_header, read_register
+from pgcalc.marking.spreadsheets import csv_text, is_workbook
+from pgcalc.problem.files import decoded, file_label, load_problem, read_bytes
 from pgcalc.problem.problem import overridden, read_problem
-from pgcalc.render.marks_layout import class_csv, lay_out_class, student_entry
+from pgcalc.render.class_layout import class_rows, lay_out_class, student_entry
 
 
 def check(request: Request) -> int:
@@ -24,8 +26,9 @@ def check(request: Request) -> int:
         solution = api.work(None, problem)
     marker = solution.marker(**standard)
     with about(file_label(path)):
-        text = read_text(path, limits.CLASS_BYTES)
-        if Path(path).suffix.casefold() not in (".csv", ".tsv") and not find_header(text):
+        data = read_bytes(path, limits.CLASS_BYTES)
+        tabular = is_workbook(data) or Path(path).suffix.casefold() in (".csv", ".tsv")
+        if not tabular and not find_header(text := decoded(data, limits.CLASS_BYTES)):
             if printer.format == "csv":
                 raise InputError('--format csv is for a class, whose header row has a "student" column.')
             report = solution.check(text, **standard)
@@ -33,11 +36,11 @@ def check(request: Request) -> int:
             printer.close()
             return 0 if report.passed else WRONG_ANSWER
         with streams.progress_bar("Marking") as progress:
-            marked = mark_class(marker, text, progress)
+            marked = mark_class(marker, read_register(data), progress)
     if printer.format == "json":
         printer.json(*(student_entry(student, marked) for student in marked.students))
     elif printer.format == "csv":
-        streams.write(class_csv(marked))
+        streams.write([csv_text(class_rows(marked))])
     else:
         printer.blocks(lambda style: lay_out_class(solution.working, marked, style))
     for warning in marked.warnings() if printer.format in ("json", "csv") else ():

@@ -1,4 +1,4 @@
-"""Every command: its example, its summary and its own options. The givens come from their table."""
+"""Every command: its example, its summary and its own options. Its code is named in dispatch.py."""
 
 from pgcalc.cli.options import Argument, Command, Option
 
@@ -18,11 +18,12 @@ _STANDARD = (
 _FROM = Option("from", "FILE", "Read givens from TOML, JSON or pgcalc's output; - is a pipe.", "Problem")
 _ANSWER = Option("answer", "ID=VALUE", "Mark your own answer to a step. Repeat for more.", "Marking", repeats=True)
 _PLOT = Option("plot", "FILE", "Draw the density: bare, in the terminal; or to a PNG or SVG.")
+_TOPICS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
 
 
 def _working(summary: str, example: str, *extra: Option, long: bool = False, panel: str = _WORK) -> Command:
     options = (_FROM, _ANSWER, *_STANDARD, *_SHOWING, _STEPS._replace(hidden=not long), _QUIET, *extra)
-    return Command("solving:work", panel, summary, example, options)
+    return Command(panel, summary, example, options)
 
 
 COMMANDS = {
@@ -50,7 +51,6 @@ COMMANDS = {
         long=True,
     ),
     "solve": Command(
-        "solving:solve",
         _WORK,
         "Work problem files: TOML, JSON, or JSON Lines.",
         """echo '{"find": "mu", "state": "left"}' | pgcalc solve - --format table""",
@@ -58,7 +58,6 @@ COMMANDS = {
         (Argument("files", "Problem files; - is a pipe. A given's flag overrides each.", several=True),),
     ),
     "check": Command(
-        "checking:check",
         _CHECK,
         "Mark an answer sheet, or a class's CSV.",
         "pgcalc practice --seed 1 --json > q.json\necho 'factor = 1' | pgcalc check q.json -",
@@ -66,7 +65,6 @@ COMMANDS = {
         (Argument("problem", "The problem file."), Argument("answers", "A sheet or a class's CSV; - is a pipe.")),
     ),
     "practice": Command(
-        "practising:practice",
         _CHECK,
         "Set fresh problems and mark each step as you type it.",
         "pgcalc practice --topic softmax --seed 1",
@@ -87,16 +85,14 @@ COMMANDS = {
         panel=_THEORY,
     ),
     "derive": Command(
-        "studying:derive",
         _THEORY,
         "Derive a formula line by line.",
         "pgcalc derive gaussian-mean",
         (_FORMAT, _JSON, _FRAGMENT),
-        (Argument("topic", "gaussian-mean, gaussian-spread, softmax, sigmoid, log-derivative, dynamics or baseline."),),
+        (Argument("topic", "What to derive.", choices=_TOPICS),),
         takes_givens=False,
     ),
     "train": Command(
-        "studying:train",
         _THEORY,
         "Run many episodes, and plot the learning curves.",
         "pgcalc train corridor --alpha 2^-13 --alpha 2^-14 --runs 5",

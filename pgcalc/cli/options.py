@@ -1,7 +1,6 @@
 """Turns a command's declaration, and the table of givens, into a function that Typer can read."""
 
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from inspect import Parameter, Signature
 from typing import Annotated, Any, NamedTuple
 
@@ -24,10 +23,10 @@ class Argument(NamedTuple):
     name: str
     help: str
     several: bool = False
+    choices: tuple[str, ...] = ()
 
 
 class Command(NamedTuple):
-    action: str  # module:function in this package, imported only when the command runs
     panel: str
     summary: str
     example: str
@@ -60,12 +59,16 @@ def _option_for(given: Given, command: str) -> Option:
     return Option(given.key, metavar, given.help, given.group, given.repeats, command not in given.commands.split())
 
 
+def _with_choices(help: str, choices: Sequence[str]) -> str:
+    return f"{help} One of {', '.join(choices)}." if choices else help
+
+
 def _parameter(option: Option) -> Parameter:
     choices = option.metavar.split("|") if "|" in option.metavar else []
     declared = typer.Option(
         f"--{option.name}",
         metavar="WORD" if choices else option.metavar or None,
-        help=option.help + f" One of {', '.join(choices)}." * bool(choices),
+        help=_with_choices(option.help, choices),
         rich_help_panel=option.panel,
         hidden=option.hidden,
         show_default=False,
@@ -79,7 +82,12 @@ def _parameter(option: Option) -> Parameter:
 
 
 def _positional(argument: Argument) -> Parameter:
-    declared = typer.Argument(metavar=argument.name.upper(), help=argument.help, show_default=False)
+    declared = typer.Argument(
+        metavar=argument.name.upper(),
+        help=_with_choices(argument.help, argument.choices),
+        show_default=False,
+        autocompletion=(lambda: argument.choices) if argument.choices else None,
+    )
     kind = list[str] if argument.several else str
     return Parameter(_identifier(argument.name), Parameter.KEYWORD_ONLY, annotation=Annotated[kind, declared])
 
@@ -98,7 +106,9 @@ def _single(option: Option, values: Any) -> Any:
     return values if option.repeats and option.name not in GIVENS else values[0]
 
 
-def typer_command(name: str, command: Command, flags: set[str] | None) -> Callable[..., None]:
+def typer_command(
+    name: str, command: Command, flags: set[str] | None, action: Callable[[Request], int]
+) -> Callable[..., None]:
     """Building an option takes time. If `flags` are all options of this command, no others are built."""
     own = {option.name for option in command.options}
     givens = [_option_for(given, name) for key, given in GIVENS.items() if command.takes_givens and key not in own]
@@ -111,9 +121,7 @@ def typer_command(name: str, command: Command, flags: set[str] | None) -> Callab
             return {o.name: _single(o, value) for o in options if (value := typed.get(_identifier(o.name)))}
 
         positional = {argument.name: typed[_identifier(argument.name)] for argument in command.arguments}
-        module, action = command.action.split(":")
-        request = Request(name, collected(command.options) | positional, collected(givens))
-        raise typer.Exit(getattr(import_module(f"pgcalc.cli.{module}"), action)(request))
+        raise typer.Exit(action(Request(name, collected(command.options) | positional, collected(givens))))
 
     parameters = [*map(_positional, command.arguments), *map(_parameter, options)]
     function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

@@ -53,7 +53,7 @@ class Printer:
             self.format, self.digits, self.fragment, streams.width(), streams.prints_unicode()
         )
         blocks = layout(self._writer.style)
-        streams.write([self._writer.opening if first else "\n" * spaced])
+        streams.write([self._writer.opening if first else "\n" if spaced else ""])
         if self.format == "table" and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
             _print_styled(blocks)
         else:

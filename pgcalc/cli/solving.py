@@ -83,19 +83,19 @@ def solve(request: Request) -> int:
     options, printer, flags = request.options, Printer(request.options), read_problem(request.givens)
     if "paper" in options and (printer.format == "json" or "answer" in options):
         raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
-    paths, status, done = options["files"], 0, 0
+    paths, status, done = files.matching(options["files"]), 0, 0
 
     def failed(error: InputError, path: str, line: int | None) -> int:
         if printer.format == "json" and line is not None:
             printer.json({"line": line, "error": str(error)} | ({"file": path} if len(paths) > 1 else {}))
-        streams.complain(f"{files.file_label(path)}: {f'line {line}: ' * bool(line)}{error}")
+        streams.complain(f"{files.file_label(path)}: {f'line {line}: ' if line else ''}{error}")
         return BAD_INPUT
 
     with streams.progress_bar("Solving", wanted=not sys.stdout.isatty()) as progress:
         for path in paths:
             try:
                 before = done
-                for line, data in files.problem_texts(path):
+                for line, text in files.problem_texts(path):
                     if (
                         line is not None
                         and not done
@@ -106,7 +106,7 @@ def solve(request: Request) -> int:
                     done += 1
                     try:
                         solution = api.work(
-                            None, overridden(files.problem_in(data, line), flags), None if line else progress
+                            None, overridden(files.problem_in(text, line), flags), None if line else progress
                         )
                         status = max(
                             status, _show(_marked(solution, options), printer, options, bool(line or paths[1:]))

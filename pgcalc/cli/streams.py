@@ -1,14 +1,16 @@
 """Standard output and standard error: writing, complaining, and showing progress."""
 
 import io
+import os
 import shutil
 import sys
 import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TextIO
 
+from pgcalc.errors import printable
 from pgcalc.render.characters import can_print
 
 _PROGRESS_AFTER_SECONDS = 0.5
@@ -40,10 +42,19 @@ def width() -> int:
 
 
 def complain(message: str) -> None:
-    lines = f"pgcalc: {message}".splitlines()
+    lines = [printable(line) for line in f"pgcalc: {message}".splitlines()]
     if sys.stderr.isatty():
         lines = [textwrap.fill(line, width(), break_long_words=False, break_on_hyphens=False) for line in lines]
-    print("\n".join(lines), file=sys.stderr)
+    try:
+        print("\n".join(lines), file=sys.stderr, flush=True)
+    except OSError:  # the exit status must still tell
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """Nobody is reading any more; keep Python from failing again as it flushes at exit."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

@@ -1,31 +1,20 @@
 """A class's answers, as a spreadsheet saves them."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from pgcalc.errors import InputError, listed, quoted
-from pgcalc.marking.answers import Answer, read_answer
 from pgcalc.marking.marker import Marker, Marks
 from pgcalc.marking.names import Target
-from pgcalc.problem.text import one_line
+from pgcalc.marking.register import Register, letters
 
-# Headers that can name the students, best first.
-_STUDENT_HEADERS = (
-    "student", "studentname", "students", "name", "fullname", "yourname", "firstname", "studentid", "studentnumber",
-    "idnumber", "id", "rollno", "rollnumber", "username", "emailaddress", "email",
-)  # fmt: skip
-_SURNAMES = ("lastname", "surname")
 # Gradebooks use these words for something else, so here they do not name a step.
 _GRADEBOOK_HEADERS = ("score", "step", "change", "id", "value")
-_SUMMARY_ROWS = ("total", "totals", "average", "mean", "median", "classaverage", "pointspossible")
-_HEADER_TRIMMINGS = re.compile(r"^(?:Q\d+[a-z]?[.:)]?|\d+[.)])\s+|\s*[(\[]\d+ ?(?:marks?|pts?|points?)[)\]]$", re.I)
-_HEADER_WITHIN = 30
-_BLANKS = ("", "-", "–", "—", "n/a", "na")
+_QUESTION = re.compile(r"^(?:Q(?:uestion)? ?(\d+)(?: ?\([a-z]\)|[a-z])?|(\d+)(?: ?\([a-z]\)|[a-z]))[.:)]?\s+", re.I)
+_TRIMMINGS = re.compile(r"^\d+[.)]\s+|\s*[(\[]\d+ ?(?:marks?|pts?|points?)[)\]]$", re.I)
 
 
 class Student(NamedTuple):
@@ -59,105 +48,57 @@ class MarkedClass(NamedTuple):
         return self.notes + unreadable
 
 
-def _letters(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell).casefold()
-
-
-def _name_columns(row: list[str]) -> list[int]:
-    headers = list(map(_letters, row))
-    first = next((name for name in _STUDENT_HEADERS if name in headers), None)
-    parts = [first, *_SURNAMES] if first in ("firstname", "name") else [first]
-    return [headers.index(part) for part in parts if part in headers]
-
-
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    try:
-        yield from csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=False)
-    except csv.Error as error:
-        raise InputError(f"it is not valid CSV: {error}.") from None
-
-
-def find_header(text: str) -> tuple[str, int] | None:
-    """The delimiter and the row of the header: the first row with a student column and something beside it."""
-    found = []
-    for delimiter in ",;\t|":
-        for number, row in zip(range(1, _HEADER_WITHIN), _rows(text[:50_000], delimiter), strict=False):
-            if sum(map(bool, map(str.strip, row))) > 1 and _name_columns(row):
-                found.append((number, -len(row), delimiter))
-                break
-    return (min(found)[2], min(found)[0]) if found else None
-
-
-def _columns(marker: Marker, header: list[str]) -> tuple[dict[int, Target], list[str]]:
+def _columns(marker: Marker, register: Register) -> tuple[dict[int, Target], list[str]]:
     columns: dict[int, Target] = {}
     skipped = []
-    for place, cell in enumerate(header):
-        if not cell.strip() or place in _name_columns(header):
+    for place, cell in enumerate(register.header):
+        if not cell or place in register.identifying:
             continue
-        if _letters(cell) not in _GRADEBOOK_HEADERS:
+        if letters(cell) not in _GRADEBOOK_HEADERS:
             with suppress(InputError):
-                columns[place] = marker.names.find(_HEADER_TRIMMINGS.sub("", cell.strip()))
+                columns[place] = marker.names.find(_TRIMMINGS.sub("", _QUESTION.sub("", cell)))
         if place not in columns:
             skipped.append(quoted(cell))
     ids = listed(marker.working.steps, "or", most=16)
-    ignored = [f"Not marked: {listed(skipped)}. To mark a column, head it with a step's id: {ids}."] * bool(skipped)
     names = [target.name for target in columns.values()]
     if not names:
         raise InputError(f"no column names a step of this problem. Head each with a step's id: {ids}.")
+    _refuse_several_questions([register.header[place] for place in columns])
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two columns both mean {repeated[0]}. Keep one of them.")
-    return columns, ignored
+    ignored = f"Not marked: {listed(skipped)}. To mark a column, head it with a step's id: {ids}."
+    return columns, [ignored] if skipped else []
 
 
-def mark_class(marker: Marker, text: str, progress: Callable[[int, int], None] | None = None) -> MarkedClass:
-    found = find_header(text)
-    if found is None:
-        raise InputError('it has no header row with a "student" column. Give the column of names that heading.')
-    delimiter, header_row = found
-    rows = list(_rows(text, delimiter))
-    header = rows[header_row - 1]
-    (columns, notes), name_columns = _columns(marker, header), _name_columns(header)
-    width = max(place for place, cell in enumerate(header) if cell.strip()) + 1
-    overflow = f'the row has more cells than the header. Put a vector in quotes, as "1{delimiter}2".'
+def _refuse_several_questions(headings: list[str]) -> None:
+    by_question = {found[1] or found[2]: heading for heading in headings if (found := _QUESTION.match(heading))}
+    if len(by_question) > 1:
+        raise InputError(
+            f"the columns {listed(map(quoted, by_question.values()))} belong to different questions, and there is one "
+            "problem. Keep one question's columns; or, if all are of this problem, take the numbers off their headings."
+        )
+
+
+def mark_class(marker: Marker, register: Register, progress: Callable[[int, int], None] | None = None) -> MarkedClass:
+    columns, notes = _columns(marker, register)
+    notes += register.notes
     students = []
-    for number, row in enumerate(rows[header_row:], header_row + 1):
-        cells = [cell.strip() for cell in row] + [""] * (len(header) - len(row))
-        if not any(cells) or row == header or cells[0].startswith("```"):
-            continue
-        if len(row) < width and "\n" in row[-1].strip() and row[-1].count(delimiter) >= width - 1:
-            raise InputError(f"row {number} opens a quotation mark that is never closed, and swallows the rows below.")
-        name = one_line(" ".join(cells[place] for place in name_columns)) or f"(row {number})"
-        if _letters(name) in _SUMMARY_ROWS:
-            notes.append(f"Row {number}, {quoted(name)}, is taken as a summary and not as a student.")
-        elif any(cells[width:]):
-            students.append(Student(name, number, marker.mark([]), {each.name: overflow for each in columns.values()}))
+    for done, person in enumerate(register.people, 1):
+        answers, unreadable = [], {}
+        for place, target in columns.items():
+            try:
+                if answer := register.answer(person, place, target):
+                    answers.append(answer)
+            except InputError as error:
+                unreadable[target.name] = str(error)
+        if answers or person.name or person.overflows:
+            students.append(Student(person.name or f"(row {person.row})", person.row, marker.mark(answers), unreadable))
         else:
-            answers, unreadable = _read_row(cells, columns, decimal_commas=delimiter == ";")
-            if answers or any(cells[place] for place in name_columns):
-                students.append(Student(name, number, marker.mark(answers), unreadable))
-            else:
-                notes.append(f"Row {number} has no name and no readable answer, so it is skipped.")
+            notes.append(f"Row {person.row} has no name and no readable answer, so it is skipped.")
         if progress:
-            progress(number, len(rows))
+            progress(done, len(register.people))
     if not students:
         raise InputError("it has a header but no students.")
     if repeated := [name for name, count in Counter(student.name for student in students).items() if count > 1]:
         notes.append(f"More than one row is named {listed(repeated, 'or')}. Each row is marked and counted.")
     return MarkedClass([target.name for target in columns.values()], students, notes)
-
-
-def _read_row(
-    cells: list[str], columns: dict[int, Target], decimal_commas: bool
-) -> tuple[list[Answer], dict[str, str]]:
-    answers, unreadable = [], {}
-    for place, target in columns.items():
-        if re.fullmatch(r"\(\d+(?:\.\d+)?\)", cells[place]):
-            unreadable[target.name] = f"{target.name}: {cells[place]} may be a spreadsheet's way to write a negative."
-        elif cells[place].casefold() not in _BLANKS:
-            try:
-                answers.append(
-                    read_answer(target, cells[place].removeprefix("'"), sheet=True, decimal_commas=decimal_commas)
-                )
-            except InputError as error:
-                unreadable[target.name] = str(error)
-    return answers, unreadable

@@ -1,25 +1,39 @@
 """Problem files: TOML, JSON, JSON Lines, and pgcalc's own output."""
 
 import json
+import math
+import os
 import re
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from glob import glob
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from pgcalc import limits
-from pgcalc.errors import InputError, about, quoted
+from pgcalc.errors import InputError, about, printable, quoted
 from pgcalc.problem.problem import Problem, read_problem
 
 SCHEMA = 1
-_OWN_OUTPUT = b'"schema"'
+_OWN_OUTPUT = '"schema"'
+# Bytes that are valid in more than one of these are in the first of them.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def file_label(path: str) -> str:
-    return "standard input" if path == "-" else path
+    return "standard input" if path == "-" else printable(path)
+
+
+def matching(patterns: list[str]) -> list[str]:
+    """Windows leaves wildcards to the program. A name that exists, or matches nothing, stays as it is."""
+    paths = []
+    for pattern in patterns:
+        wild = re.search("[*?]", pattern) and not os.path.exists(pattern)
+        paths += (sorted(glob(pattern.replace("[", "[[]"))) if wild else []) or [pattern]
+    return paths
 
 
 @contextmanager
@@ -37,30 +51,36 @@ def opened(path: str) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def decoded(data: bytes, most: int) -> str:
+def _within(data: bytes, most: int) -> bytes:
     if len(data) > most:
         raise InputError(f"it is larger than {most // 10**6} MB, which is the limit.")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text. Save it as UTF-8; in a spreadsheet, choose CSV UTF-8.")
-    return text
+    return data
 
 
-def read_text(path: str, most: int = limits.FILE_BYTES) -> str:
+def decoded(data: bytes, most: int) -> str:
+    from charset_normalizer import from_bytes
+
+    # The library's own ranking is by likeness to prose, which takes a line of Greek symbols for Windows-1252.
+    readings = from_bytes(_within(data, most), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    reading = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    if reading is None or "\0" in str(reading):
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(reading)
+
+
+def read_bytes(path: str, most: int) -> bytes:
     with opened(path) as stream:
-        return decoded(stream.read(most + 1), most)
+        return _within(stream.read(most + 1), most)
 
 
 def _size_limit(start: bytes) -> int:
-    return limits.OUTPUT_BYTES if _OWN_OUTPUT in start[:40] else limits.FILE_BYTES
+    own = _OWN_OUTPUT.encode() in start[:80].replace(b"\0", b"")
+    return limits.OUTPUT_BYTES if own else limits.FILE_BYTES
 
 
 def _rest(stream: IO[bytes], start: bytes) -> str:
     """The whole of a stream whose first bytes have been read."""
-    start += stream.read(40)
+    start += stream.read(80)
     most = _size_limit(start)
     chunks = [start]
     while sum(map(len, chunks)) <= most and (chunk := stream.read(limits.FILE_BYTES)):
@@ -82,7 +102,7 @@ def _document(text: str) -> Any:
     text = re.sub(r"^```.*", "", re.sub(r"\r\n?", "\n", text), flags=re.MULTILINE).replace("\u00a0", " ")
     if not text.strip():
         raise InputError("it is empty.")
-    if text.count(",") > limits.FILE_VALUES and _OWN_OUTPUT.decode() not in text[:40]:
+    if text.count(",") > limits.FILE_VALUES and _OWN_OUTPUT not in text[:40]:
         raise InputError(f"it holds more than {limits.FILE_VALUES:,} values, which is the limit.")
     try:
         if re.match(r"(?:\s*(?:#|//).*\n)*[\s\[]*\{", text):
@@ -147,32 +167,36 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
         yield line
 
 
-def problem_texts(path: str) -> Iterator[tuple[int | None, bytes]]:
+def problem_texts(path: str) -> Iterator[tuple[int | None, bytes | str]]:
     """Each problem in a file, unread: with its line number from JSON Lines, and with None from any other file."""
     suffix = Path(path).suffix.casefold()
     with opened(path) as stream:
         first = stream.readline(limits.FILE_BYTES + 1)
-        if _OWN_OUTPUT in first[:40] and not first.endswith(b"\n"):
+        if _size_limit(first) > limits.FILE_BYTES and not first.endswith(b"\n"):
             first += stream.readline(limits.OUTPUT_BYTES)
-        if suffix in (".jsonl", ".ndjson") or (suffix != ".json" and _is_object(first)):
-            lines: Iterator[bytes] = chain([first], _lines(stream))
+        named_lines = suffix in (".jsonl", ".ndjson")
+        lines: Iterable[bytes | str]
+        # Lines are answered as they arrive, but in UTF-16 a byte that looks like a line's end may be half a letter.
+        if b"\0" not in first and (named_lines or (suffix != ".json" and _is_object(first))):
+            lines = chain([first], _lines(stream))
         else:
             text = _rest(stream, first)
-            filled = [line for line in text.split("\n") if line.strip()]
-            if (
-                len(filled) < 2
-                or not any(map(_is_object, filled))
-                or filled[0].strip() == "{"
-                or filled[0].lstrip()[0] == "["
-            ):
-                yield None, text.encode()
+            if not named_lines and not _holds_lines(text):
+                yield None, text
                 return
-            lines = iter(text.encode().split(b"\n"))
+            lines = text.split("\n")
         yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def problem_in(data: bytes, line: int | None) -> Problem:
-    text = decoded(data, _size_limit(data))
+def _holds_lines(text: str) -> bool:
+    filled = [line for line in text.split("\n") if line.strip()]
+    if len(filled) < 2 or filled[0].strip() == "{" or filled[0].lstrip()[0] == "[":
+        return False
+    return any(map(_is_object, filled))
+
+
+def problem_in(data: bytes | str, line: int | None) -> Problem:
+    text = data if isinstance(data, str) else decoded(data, _size_limit(data))
     if line is not None and not text.lstrip().startswith("{"):
         raise InputError(f"{quoted(text.strip())} is not a JSON object. JSON Lines has a whole problem on each line.")
     return parse_problem(text)

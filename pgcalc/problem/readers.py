@@ -198,7 +198,9 @@ def read_given(given: Given, raw: Any) -> Any:
 
 def written(value: Any) -> Any:
     """A given's value as a problem file holds it, such that reading it gives the same value."""
-    if isinstance(value, str | int):
+    if isinstance(value, int):  # jq and JavaScript round larger integers
+        return value if abs(value) < 2**53 else str(value)
+    if isinstance(value, str):
         return value
     if isinstance(value, Table):
         return dict(zip(value.names, map(written, value.values), strict=True))

@@ -1,5 +1,6 @@
 """A chart as data, drawn in characters for a terminal or with Matplotlib for a file."""
 
+import sys
 from bisect import bisect_left
 from pathlib import Path
 from typing import NamedTuple
@@ -93,10 +94,26 @@ def check_picture_path(path: str) -> None:
     if not Path(path).parent.is_dir():
         raise InputError(f"plot: there is no folder {quoted(Path(path).parent)}.")
     if find_spec("matplotlib") is None:
-        raise InputError('plot: saving a picture needs Matplotlib. In pgcalc\'s folder, run: pip install ".[plot]"')
+        raise InputError(f"plot: saving a picture needs Matplotlib. {_how_to_add_matplotlib()}")
+
+
+def _how_to_add_matplotlib() -> str:
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        return "Run: pipx inject pgcalc matplotlib"
+    if Path(sys.prefix, "uv-receipt.toml").exists():
+        return 'In pgcalc\'s folder, run: uv tool install ".[plot]"'
+    return 'In pgcalc\'s folder, run: pip install ".[plot]"'
 
 
 def save(chart: Chart, path: str) -> None:
+    from matplotlib import style
+
+    # The user's own settings may send labels through TeX, which cannot print θ.
+    with style.context(["default", {"text.parse_math": False}]):
+        _save(chart, path)
+
+
+def _save(chart: Chart, path: str) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
@@ -112,7 +129,7 @@ def save(chart: Chart, path: str) -> None:
     for (label, x), style in zip(chart.uprights, (":", "-"), strict=False):
         axes.axvline(x, color="black", linestyle=style, linewidth=1, label=label)
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-    axes.set_title(chart.title, parse_math=False)
+    axes.set_title(chart.title)
     axes.legend()
     try:
         figure.savefig(path, dpi=130)

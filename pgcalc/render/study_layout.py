@@ -4,6 +4,7 @@ from statistics import fmean, median
 from typing import Any
 
 from pgcalc.problem.files import SCHEMA
+from pgcalc.problem.readers import written
 from pgcalc.render.blocks import Block, Grid, Heading, Paragraph, Style
 from pgcalc.render.charts import Chart, Series, drawn
 from pgcalc.render.json_output import number, problem_file, value_of
@@ -90,5 +91,5 @@ def study_dict(study: Study) -> dict[str, Any]:
         for curve in study.curves
     ]
     head = {"schema": SCHEMA, "command": "train", "givens": problem_file(setup.givens), "defaults": setup.defaults}
-    head |= {"conventions": setup.conventions, "seed": setup.givens["seed"], **study.size._asdict()}
+    head |= {"conventions": setup.conventions, "seed": written(setup.givens["seed"]), **study.size._asdict()}
     return head | {"best_return": study.best_return, "curves": curves, "notes": notes(setup, Notation())}

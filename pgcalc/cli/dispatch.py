@@ -1,0 +1,20 @@
+"""From a command's name to its code. Each is imported only as it runs, so that --help needs no SymPy."""
+
+from pgcalc.cli.options import Request
+
+
+def carry_out(request: Request) -> int:
+    match request.command:
+        case "solve":
+            from pgcalc.cli.solving import solve as action
+        case "check":
+            from pgcalc.cli.checking import check as action
+        case "practice":
+            from pgcalc.cli.practising import practice as action
+        case "derive":
+            from pgcalc.cli.studying import derive as action
+        case "train":
+            from pgcalc.cli.studying import train as action
+        case _:
+            from pgcalc.cli.solving import work as action
+    return action(request)
