@@ -14,7 +14,8 @@ from pgcalc.working.notation import Notation
 from pgcalc.working.scalars import UNKNOWNS, is_symbolic, unknowns_in
 from pgcalc.working.steps import Step
 
-EQUALS = re.compile(r"\s*(?:~=|:=|==|[=≈≃≅~]|\\approx)\s*")
+# The = of array(…, dtype=float32) or tensor(…, grad_fn=…) is part of the value.
+EQUALS = re.compile(r"\s*(?:~=|:=|==|(?<!dtype|shape)(?<!device)(?<!grad_fn)(?<!requires_grad)=|[≈≃≅~]|\\approx)\s*")
 _REMARK = re.compile(
     r"(?<=[\d\])%])(?:[,;]?\s+\(?(?:with|for|since|where|because|as|using|given|when|if)\s.*"
     r"|\s*\([a-z][a-z. ]{2,}\)|\s*\(\d\s?d\.?p\.?\)|\s*[<>]\s*0|\s*[✓✔∎])\.?$",
@@ -44,7 +45,7 @@ class Answer(NamedTuple):
 
 
 def _fitted(raw: Any, target: Target, flat: bool = False) -> tuple[Typed, ...]:
-    found = read_typed(raw, symbols=True)
+    found = read_typed(raw, symbols=True, single=len(target.positions) == 1)
     size = (len(found), len(found[0])) if isinstance(found[0], list) else (len(found),)
     entries = tuple(entry for row in found for entry in row) if len(size) == 2 else tuple(found)
     listed_flat = len(size) == 1 and len(entries) == len(target.positions)

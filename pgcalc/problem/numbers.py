@@ -1,24 +1,22 @@
-"""Numbers, vectors, matrices and tables, from text or from the lists and tables of a file."""
+"""Numbers, vectors and matrices, from text or from the lists of a file."""
 
 import math
 import re
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import sympy
 
 from pgcalc import limits
-from pgcalc.errors import InputError, about, quoted
+from pgcalc.errors import InputError, quoted
 from pgcalc.problem.literals import DECIMAL, NO_DECIMAL_COMMA, Typed, operate, read_decimal
-from pgcalc.problem.text import Names, plain, read_name
+from pgcalc.problem.text import Names
 from pgcalc.working.arrays import Value, is_matrix, shape
 from pgcalc.working.scalars import Scalar
 
-# A name, or a call such as V(left), and then = or a colon. A tensor's dtype= does not make a table.
-_TABLE_START = re.compile(r"[^=:()\[\]]*(?:[(\[][^=:()\[\]]*[)\]]\s*)?[=:]")
-_DECIMALS = re.compile(rf"-?{DECIMAL}(?:,-?{DECIMAL})*+")
+# Commas all have a space after them or none, since 0,5, 0,25 may hold decimal commas.
+_DECIMALS = re.compile(rf"-?{DECIMAL}(?:(?:[,;]-?{DECIMAL})*+|(?:[,;] -?{DECIMAL})*+)")
 _FRACTION = re.compile(rf"(-?[1-9][0-9]{{0,{limits.EXACT_DIGITS}}})(?:/([1-9][0-9]{{0,{limits.EXACT_DIGITS}}}))?")
 
 
@@ -28,6 +26,8 @@ class Table:
 
     names: Names
     values: tuple[Value, ...]
+    # Where each value is a matrix with a row for each action, those actions.
+    columns: Names | None = None
 
     def at(self, name: str, among: str) -> Value:
         return self.values[self.names.place(name, among)]
@@ -37,7 +37,7 @@ class Table:
         if order is None or not order.covers(self.names):
             return self
         names = Names(name for name in order if name in self.names)
-        return Table(names, tuple(self.at(name, "") for name in names))
+        return Table(names, tuple(self.at(name, "") for name in names), self.columns)
 
 
 def native(raw: Any) -> Any:
@@ -52,8 +52,10 @@ def _from_text(text: str, symbols: bool, single: bool) -> Any:
     if ("/" in text or len(text) > limits.NUMBER_DIGITS) and (fraction := _FRACTION.fullmatch(text)):
         # JSON output writes 1e-200 in full, so these may pass the limit on a decimal's digits.
         return operate("/", [Typed(sympy.Integer(int(part or 1))) for part in fraction.groups()], text)
-    if text.count(",") < limits.ARRAY_ENTRIES and _DECIMALS.fullmatch(text):
-        return list(map(read_decimal, text.split(","))) if "," in text else read_decimal(text)
+    inside = text[1:-1] if text[:1] == "[" and text[-1] == "]" else text
+    if text.count(",") + text.count(";") < limits.ARRAY_ENTRIES and _DECIMALS.fullmatch(inside):
+        rows = [list(map(read_decimal, row.split(","))) for row in inside.replace(" ", "").split(";")]
+        return rows if len(rows) > 1 else rows[0] if "," in text or inside != text else rows[0][0]
     from pgcalc.problem.evaluation import read_text
 
     return read_text(text, symbols, single)
@@ -134,50 +136,3 @@ def read_number(raw: Any) -> Scalar:
         advice = NO_DECIMAL_COMMA if "," in str(raw) else "Leave out the spaces, or write * to multiply."
         raise InputError(f"{quoted(raw)} is {len(found)} entries, and one number is needed. {advice}")
     return found[0].value
-
-
-def is_table(raw: Any) -> bool:
-    return isinstance(raw, Mapping) or (isinstance(raw, str) and bool(_TABLE_START.match(raw)))
-
-
-def table_pairs(raw: Any) -> list[tuple[Any, Any]]:
-    """The names and unread values of `left=0.3, center=1` or `V(left)=0.3, V(center)=1`."""
-    if isinstance(raw, Mapping):
-        return list(raw.items())
-    text = plain(raw)
-    if not is_table(text):
-        raise InputError(f"{quoted(raw)} is not a table such as left=0.3,center=1.")
-    first, *middle, last = re.split("[=:]", text[1:-1] if text[0] + text[-1] == "{}" else text)
-    pieces = [("", first), *map(_value_then_name, middle), (last, "")]
-    return [(_bare_name(before[1]), after[0]) for before, after in pairwise(pieces)]
-
-
-def _value_then_name(text: str) -> tuple[str, str]:
-    text = text.strip()
-    call = re.search(r"\((?:[^()]*)\)$", text)
-    head = text[: call.start()] if call else text
-    cut = max(map(head.rfind, ",;\n"))
-    if cut < 0 or re.match(r"\s*[-+.\d]\S*\s+\S", head[cut + 1 :]):  # only a space lies between them
-        cut = head.rstrip().rfind(" ")
-    if cut < 0:
-        raise InputError(f"cannot tell the value from the next name in {quoted(text)}. Put a comma between them.")
-    return text[:cut], re.sub(r"^\s*and ", "", text[cut + 1 :])
-
-
-def _bare_name(text: str) -> str:
-    """left from V(left), θ[left] or θ_left; and the action, from Q(s,up) or π(up|s)."""
-    call = re.fullmatch(r"\s*\w+\s?[(\[](.+)[)\]]\s*", text)
-    return call[1].partition("|")[0].rpartition(",")[2] if call else re.sub(r"^\s*(?:θ|theta)_", "", text)
-
-
-def read_table(pairs: list[tuple[Any, Any]], read: Callable[[Any], Value]) -> Table:
-    if not 0 < len(pairs) <= limits.VECTOR_ENTRIES:
-        raise InputError(f"a table needs 1 to {limits.VECTOR_ENTRIES:,} entries, and this has {len(pairs):,}.")
-    names = Names(read_name(name) for name, _ in pairs)
-    values = []
-    for name, (_, raw) in zip(names, pairs, strict=True):
-        with about(name):
-            values.append(read(raw))
-    if len(set(map(shape, values))) > 1:
-        raise InputError("every entry of the table must have the same number of values.")
-    return Table(names, tuple(values))

@@ -208,7 +208,8 @@ class _Parser(Cursor):
         if kind == "/":  # ln 3/ln 2 and √3/2 are always read one way
             unclear = self.peek(1).kind not in ("function", "prefix") and (spaced or name.stem != "sqrt")
         elif kind == "*":
-            unclear = numeric and ((spaced and not self.next.spaced) or self.peek(1).text == "10")
+            times_ten = self.peek(1).text == "10" and name.stem != "sqrt"
+            unclear = numeric and (times_ten or (spaced and not self.next.spaced))
         else:
             unclear = kind in ("name", "(", "frac") and (numeric or not self.next.spaced)
         if unclear:

@@ -8,16 +8,8 @@ from pgcalc import limits
 from pgcalc.errors import InputError, about, did_you_mean, listed, quoted
 from pgcalc.problem.episodes import Draw, Episode, read_episodes
 from pgcalc.problem.givens import Given
-from pgcalc.problem.numbers import (
-    Table,
-    is_table,
-    native,
-    read_array,
-    read_number,
-    read_table,
-    read_vector,
-    table_pairs,
-)
+from pgcalc.problem.numbers import Table, native, read_array, read_number, read_vector
+from pgcalc.problem.tables import is_table, read_features, read_table
 from pgcalc.problem.text import Names, one_line, plain, read_name
 from pgcalc.working.arrays import is_matrix
 from pgcalc.working.interval import Approx
@@ -88,13 +80,13 @@ def _action(raw: Any) -> str:
 
 
 def _table_or(other: Callable[[Any], Any], entry: Callable[[Any], Any] = read_number) -> Callable[[Any], Any]:
-    return lambda raw: read_table(table_pairs(raw), entry) if is_table(raw) else other(raw)
+    return lambda raw: read_table(raw, entry) if is_table(raw) else other(raw)
 
 
 def _features(raw: Any) -> Any:
     if isinstance(raw, list | tuple) and raw and all(isinstance(part, str) and is_table(part) for part in raw):
-        return read_table([pair for part in raw for pair in table_pairs(part)], read_array)
-    return _table_or(read_array, read_array)(raw)
+        return read_features(list(raw))
+    return read_features([raw]) if is_table(raw) else read_array(raw)
 
 
 def _row(raw: Any) -> Any:
@@ -181,14 +173,24 @@ def _unlabelled(given: Given, raw: Any) -> Any:
     if given.key == "rewards" and (times := [int(t) for t in _REWARD_LABEL.findall(text)]):
         return _REWARD_LABEL.sub("", text) if times == list(range(times[0], times[0] + len(times))) else raw
     label, _, value = text.partition("=")
-    own = (plain(given.symbol), given.key, "x(s)" * (given.key == "x"))
+    own = (plain(given.symbol), given.key, "x(s)" if given.key == "x" else "")
     return value if "=" not in value and label.strip() and label.strip() in own else raw
+
+
+def _read(given: Given, raw: Any) -> Any:
+    try:
+        return read_choice(raw, given.choices) if given.choices else READERS[given.kind](raw)
+    except ValueError as error:
+        # TOML's hexadecimal integers can be longer than Python will turn into text.
+        if "integer string conversion" not in str(error):
+            raise
+        raise InputError(f"a number has more than {limits.NUMBER_DIGITS} digits, which is the limit.") from None
 
 
 def read_given(given: Given, raw: Any) -> Any:
     with about(given.key):
         raw = _unlabelled(given, raw)
-        value = read_choice(raw, given.choices) if given.choices else READERS[given.kind](raw)
+        value = _read(given, raw)
         if given.key == "features" and not isinstance(value, Table):
             raise InputError(f"{quoted(raw)} names no state. Write s0=1,2, or use --x for one state.")
         if given.key == "critic-features" and is_matrix(value.values[0] if isinstance(value, Table) else value):
@@ -203,13 +205,14 @@ def written(value: Any) -> Any:
     if isinstance(value, str):
         return value
     if isinstance(value, Table):
-        return dict(zip(value.names, map(written, value.values), strict=True))
+        entries = [Table(value.columns, rows) for rows in value.values] if value.columns else value.values
+        return dict(zip(value.names, map(written, entries), strict=True))
     if isinstance(value, Transition):
         return dict(zip(value._fields, map(written, value), strict=True))
     if isinstance(value, Episode):
         actions = [f"{a.key}={written(a.value)}" if isinstance(a, Draw) else a for a in value.actions]
         steps = [f"{s},{a},{written(r)}" for s, a, r in zip(value.states, actions, value.rewards, strict=False)]
-        return ",".join([*steps, *value.states[len(steps) :]]) + " (terminal)" * value.said_terminal
+        return ",".join([*steps, *value.states[len(steps) :]]) + (" (terminal)" if value.said_terminal else "")
     if isinstance(value, tuple):
         return [written(entry) for entry in value]
     if type(value) is Approx:

@@ -34,10 +34,12 @@ def _speller(column: int, lower: str, upper: str) -> Callable[[str], str]:
 in_latex = _speller(1, "_{%s}", "^{%s}")
 _in_ascii = _speller(0, "_%s", "^%s")
 _SPECIAL = re.compile(SPECIAL)
+_BARE_ROOT = re.compile(r"√([0-9]+(?:\.[0-9]+)?|[^\W\d])")
 
 
 def to_ascii(text: str) -> str:
-    return _SPECIAL.sub(lambda found: _in_ascii(found[0]), text.replace(" ≈ ", " ~= "))
+    text = _BARE_ROOT.sub(r"√(\1)", text.replace(" ≈ ", " ~= "))
+    return _SPECIAL.sub(lambda found: _in_ascii(found[0]), text)
 
 
 def can_print(encoding: str | None) -> bool:

@@ -120,7 +120,8 @@ class TexNotation(Notation):
             return f"e^{{{_whole(argument[0])}}}", POWER
         if name == "ln" and argument[1] == ATOM and not self.numbers:
             return f"\\ln {argument[0]}", PRODUCT
-        return f"\\{name}{self.bracket((argument[0], SUM))}", ATOM
+        command = f"\\mathrm{{{name}}}" if name in ("sigmoid", "relu", "abs") else f"\\{name}"
+        return f"{command}{self.bracket((argument[0], SUM))}", ATOM
 
 
 def _raised(base: str, exponent: str) -> str:

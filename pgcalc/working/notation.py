@@ -1,5 +1,6 @@
 """How formulas and values are spelt. This is the plain-text spelling; other formats subclass it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ Ink: TypeAlias = tuple[str, int]
 SUM, SIGNED, QUOTIENT, PRODUCT, POWER, ATOM, BRACKETED = range(7)
 
 _LETTERS = {"alpha": "α", "gamma": "γ"}
+_FUNCTIONS = {"log": "ln", "Abs": "abs"} | {name: name for name in ("exp", "tanh", "sigmoid", "relu", "sin", "cos")}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -35,6 +37,10 @@ class Notation:
         self.digits = digits
         self.numbers = False
         self.rounded = False
+
+    @property
+    def between_factors(self) -> str:
+        return self.between_letters.strip() or self.times
 
     def spell(self, write: Callable[["Notation"], Ink], numbers: bool = False) -> Numeral:
         """The text that `write` gives, and whether it came out with nothing rounded."""
@@ -98,7 +104,7 @@ class Notation:
             texts = [inner(term)[0] for term in terms]
             return texts[0] + "".join(self.minus + t[1:] if t[0] == "-" else self.plus + t for t in texts[1:]), SUM
         if expression.is_Function:
-            return self.function("exp" if expression.func is sympy.exp else "ln", inner(expression.args[0]))
+            return self._applied(expression, inner(expression.args[0]))
         top, bottom = sympy.fraction(expression, exact=True)
         if bottom != 1 and not (bottom.is_Rational and expression.free_symbols):
             return self.fraction(inner(top), inner(bottom))
@@ -106,15 +112,35 @@ class Notation:
             if expression.exp is sympy.S.Half:
                 return self.function("sqrt", inner(expression.base))
             return self.power(inner(expression.base), inner(expression.exp))
-        factors = sorted(expression.as_ordered_factors(), key=_letter_order)
-        negative = factors[0] == -1
-        inks = [inner(factor) for factor in factors[negative:]]
-        if negative and inks[0][0][0] == "-":
-            negative, inks[0] = False, (inks[0][0][1:], inks[0][1])
-        first, *rest = inks
-        lead = first[0] if first[1] > QUOTIENT or (first[1] == SIGNED and "/" not in first[0]) else self.bracket(first)
-        text = self.between_letters.join([lead, *(self.tight(ink, PRODUCT) for ink in rest)])
-        return ("-" + text, SIGNED) if negative else (text, SIGNED if text[0] == "-" else PRODUCT)
+        if not expression.is_Mul:
+            raise NotImplementedError(f"there is no notation for {expression.func.__name__}")
+        return self._factors(expression, inner)
+
+    def _applied(self, call: Any, argument: Ink) -> Ink:
+        name = _FUNCTIONS.get(call.func.__name__)
+        if name is None:
+            raise NotImplementedError(f"there is no notation for {call.func.__name__}")
+        # A bare ln 2 would swallow what follows it.
+        return self.function(name, (argument[0], SUM) if name == "ln" and not call.free_symbols else argument)
+
+    def _factors(self, product: Any, inner: Callable[[Any], Ink]) -> Ink:
+        """Its number and then its letters, as in 2ln(2) · αG. Only what cannot run together stands side by side."""
+        number, letters = product.as_independent(*product.free_symbols, as_Add=False)
+        if number.could_extract_minus_sign() and not number.is_Rational:
+            return "-" + self.tight(inner(-product), QUOTIENT), SIGNED
+        factors = sorted(letters.as_ordered_factors(), key=_letter_order) if letters != 1 else []
+        if abs(number) != 1:
+            factors = [number, *factors] if factors else number.as_ordered_factors()
+        first, *rest = map(inner, factors)
+        plain_lead = first[1] > QUOTIENT or (first[1] == SIGNED and "/" not in first[0])
+        text = last = first[0] if plain_lead else self.bracket(first)
+        for ink in rest:
+            piece = self.tight(ink, PRODUCT)
+            text += (self.between_letters if _stay_apart(last, piece) else self.between_factors) + piece
+            last = piece
+        if number == -1:
+            text = text[1:] if text[0] == "-" else "-" + text
+        return text, SIGNED if text[0] == "-" else PRODUCT
 
     def symbol(self, text: str) -> Ink:
         return text, PRODUCT if " " in text else ATOM
@@ -177,14 +203,23 @@ class Notation:
                 return f"exp({argument[0]})", ATOM
             return f"e^{self.tight(argument, ATOM)}", POWER
         if name == "sqrt":
-            return "√" + self.tight(argument, ATOM), POWER
-        return (
-            (f"ln {argument[0]}", PRODUCT) if argument[1] == ATOM and not self.numbers else (f"ln({argument[0]})", ATOM)
-        )
+            return "√" + (self.bracket(argument) if "(" in argument[0] else self.tight(argument, ATOM)), POWER
+        if name == "ln" and argument[1] == ATOM and not self.numbers:
+            return f"ln {argument[0]}", PRODUCT
+        return f"{name}({argument[0]})", ATOM
 
     def prefixed(self, operator: str, body: Ink) -> Ink:
         """An operator such as Σ or ∇ in front of what it acts on."""
         return f"{self.symbol(operator)[0]} {self.tight(body, PRODUCT)}", PRODUCT
+
+
+def _stay_apart(left: str, right: str) -> bool:
+    """Whether two factors read as two with no sign between them. 2 and 2^(1/3) do not, nor √2 and α."""
+    if right[0].isdigit():
+        return False
+    if re.fullmatch(r"-?[0-9.]+|.*\)", left):
+        return True
+    return not re.search(r"[\^√]|ln ", left) and not re.match("[a-z]", right) and not left.endswith("e")
 
 
 def _constants_first(term: Any) -> tuple[int, bool]:
