@@ -55,7 +55,7 @@ def test_the_table_fits_and_loses_no_number(width):
 
 def test_a_wide_terminal_gives_each_step_one_line():
     table = pgcalc.solve("update", state="left", action=-0.3, alpha=0.01, return_=1).render(width=140)
-    assert re.search(r"θ′ = θ \+ Δθ +=.* = \[-0.45, 0, 0.5\]", table)
+    assert re.search(r"θ′ = θ \+ α G ∇ ln π +=.* = \[-0.45, 0, 0.5\]", table)
 
 
 def test_names_stay_text():

@@ -16,7 +16,7 @@ LINE_WIDTH = 440
 _GROUP_WIDTH = 270
 _MOST_ROWS, _MOST_COLUMNS = 24, 10
 
-_SYMBOL_PARTS = re.compile(rf"_(\w)|\b(ln)\b|([A-Za-z]{{3,}})|({SPECIAL})|(\|)|(\*)")
+_SYMBOL_PARTS = re.compile(rf"_(\w)|\b(ln|max)\b|([A-Za-z]{{3,}})|({SPECIAL})|(\|)|(\*)")
 _MATRIX = re.compile(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}")
 _FRACTION = re.compile(r"\\frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}")
 
@@ -24,12 +24,12 @@ _FRACTION = re.compile(r"\\frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\}
 @lru_cache(maxsize=1024)
 def tex_symbol(text: str) -> str:
     def spell(found: re.Match[str]) -> str:
-        below, ln, word, special, bar, _ = found.groups()
+        below, operator, word, special, bar, _ = found.groups()
         if below:
             return f"_{{{tex_symbol(below)}}}"
         return (
-            "\\ln "
-            if ln
+            f"\\{operator} "
+            if operator
             else f"\\mathrm{{{word}}}"
             if word
             else in_latex(special)
@@ -50,7 +50,9 @@ def width(tex: str) -> int:
 
     tex = _FRACTION.sub(lambda found: max(found.groups(), key=width), _MATRIX.sub(widest_row, tex))
     tex = re.sub(
-        r"\\(?:left|right|mathrm|hat)|[{}^_ \u200b]", "", re.sub(r"\\(?:sum|times|cdot|approx|ln|exp|sqrt)", "+", tex)
+        r"\\(?:left|right|mathrm|hat)|[{}^_ \u200b]",
+        "",
+        re.sub(r"\\(?:sum|times|cdot|approx|ln|max|exp|sqrt)", "+", tex),
     )
     tex = re.sub(r"\\[A-Za-z]+", "0", tex)
     return 6 * len(tex) + 8 * len(re.findall(r"(?<=[\w)\]])[-+=]", tex)) - 2 * len(re.findall(r"[.()\[\]]", tex))

@@ -1,7 +1,7 @@
 """Lays out a worked problem: the givens, each step, a summary, the notes and the result."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 from pgcalc.errors import listed
@@ -9,10 +9,13 @@ from pgcalc.problem.episodes import Draw, Episode
 from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.render.hand_lines import HandLines, Part
 from pgcalc.working.arrays import Value, is_matrix
+from pgcalc.working.interval import BITS, START_BITS
 from pgcalc.working.notation import Notation
+from pgcalc.working.numerals import operand
 from pgcalc.working.steps import Step, Summary, Working, say
-from pgcalc.working.terms import Quantity
+from pgcalc.working.terms import Quantity, Typical
 
 STEP_CHOICES = ("auto", "all", "summary")
 _SHOWN_IN_FULL_UP_TO = 12
@@ -37,6 +40,9 @@ def left_side(step: Step, n: Notation) -> str:
 
 def result_links(step: Step, n: Notation, after_exact: bool = True) -> list[tuple[str, str]]:
     """The value to the chosen places, after its fraction or closed form if that is short and says more."""
+    if isinstance(step, Part):  # just as it is put into the next line
+        text, exact = n.spell(step.write, numbers=True)
+        return [(_relation(exact and after_exact), text)]
     full, rounded = n.in_full(step.value), n.result(step.value)
     after_exact = after_exact and not step.carried
     links = [(_relation(after_exact), full.text)] if full.exact and full.text != rounded.text else []
@@ -49,8 +55,9 @@ def chain(step: Step, style: Style, number: int | None = None, brief: bool = Fal
     if step.choice is not None:
         return Chain(number, step.label, [("", _symbol(n, step.symbol))], note, word=step.choice)
     formula, numbers = n.spell(step.term.write), n.spell(step.term.write, numbers=True)
-    links = [("", _symbol(n, step.symbol))] * bool(step.symbol) + [(_relation(formula.exact), formula.text)]
-    exact = numbers.exact
+    links = [("", _symbol(n, step.symbol))] if step.symbol else []
+    links.append((_relation(formula.exact), formula.text))
+    exact = numbers.exact and not (step.carried and isinstance(step.term, Typical))
     short = len(numbers.text) <= _LONGEST_SUBSTITUTION  # no notation is shorter than the plain one
     if short or not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION:
         links.append((_relation(exact), numbers.text))
@@ -76,7 +83,7 @@ def episode_text(episode: Episode, n: Notation) -> str:
     steps = zip(episode.states, episode.actions, episode.rewards, strict=False)
     last = episode.states[len(episode.rewards) :] or ("terminal",)
     text = " → ".join([*(f"({state}, {action(taken)}, {n(reward)})" for state, taken, reward in steps), *last])
-    return text + " (terminal)" * episode.said_terminal
+    return f"{text} (terminal)" if episode.said_terminal else text
 
 
 def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact]:
@@ -86,7 +93,8 @@ def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact
             yield Fact("", f"episode: {sum(len(episode.rewards) for episode in value):,} steps, in the summary")
         else:
             for number, episode in enumerate(value, 1):
-                yield Fact("", f"episode{f' {number}' * (len(value) > 1)}: {episode_text(episode, style.prose)}")
+                label = f"episode {number}" if len(value) > 1 else "episode"
+                yield Fact("", f"{label}: {episode_text(episode, style.prose)}")
     elif isinstance(value, Table):
         for name, entry in zip(value.names, value.values, strict=True):
             text, exact = style.prose.in_full(entry, _GIVEN_PLACES)
@@ -107,7 +115,7 @@ def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
     facts = []
     for key in GIVENS:
         if key in working.givens and key not in working.unused and key not in _SAID_ELSEWHERE:
-            remark = " (default)" * (key in working.defaults)
+            remark = " (default)" if key in working.defaults else ""
             facts += [Fact(f.math, f.text + remark) for f in _facts_for(key, working.givens[key], style, brief)]
         facts += [
             Fact(_stated(style.inline, known.symbol, known.value)) for known in working.implied if known.id == key
@@ -154,8 +162,9 @@ def result_facts(working: Working, style: Style) -> Facts:
             continue
         n = style.inline
         links = " ".join(f"{_symbol(n, relation)} {text}" for relation, text in result_links(step, n))
-        which = f" ({step.state})" * (step.kind.startswith("mu_") and working.command == "mu")
-        which += f" (episode {step.place.episode})" * bool(step.place.episode)
+        which = f" ({step.state})" if step.kind.startswith("mu_") and working.command == "mu" else ""
+        if step.place.episode:
+            which += f" (episode {step.place.episode})"
         facts.append(Fact(f"{left_side(step, n)} {links}", which))
     return Facts("Result", facts, "good")
 
@@ -169,6 +178,37 @@ def _restates_a_given(step: Step, working: Working) -> bool:
     )
 
 
+def _numbers_in(given: Any) -> Iterator[Any]:
+    if isinstance(given, Table | tuple):
+        for entry in given.values if isinstance(given, Table) else given:
+            yield from _numbers_in(entry)
+    elif hasattr(given, "is_Rational"):
+        yield given
+
+
+def as_asked(working: Working, style: Style) -> Style:
+    """In decimals, if the question has decimals and no fraction or closed form that asks for exact working."""
+    numbers = {a for a in _numbers_in(tuple(working.givens.values())) if not (a.is_Rational and a.q == 1)}
+    if numbers and all(a.is_Rational and "/" not in operand(a, 0).text for a in numbers):
+        return Style(*(n.in_decimals() for n in style))
+    return style
+
+
+def _worked(working: Working, shown: list[Step], style: Style, brief: bool) -> list[Block]:
+    blocks: list[Block] = []
+    by_hand, numbers, results = HandLines(), count(1), set(working.results)
+    precision = BITS.set(max(working.bits, START_BITS))
+    try:
+        for heading, group in groupby(shown, key=lambda step: step.place.heading):
+            if heading:
+                blocks.append(Heading(say(heading, style.prose)))
+            lines = [(line, step in results) for step in group for line in by_hand(step)]
+            blocks.append(Chains([chain(line, style, next(numbers), brief, named) for line, named in lines]))
+    finally:
+        BITS.reset(precision)
+    return blocks
+
+
 def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
     repeats = max((step.place.rank or 0 for step in working.steps.values()), default=0) + 1
     brief = (
@@ -178,7 +218,8 @@ def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
     )
     most = repeats if not brief else 0 if steps == "summary" else _FIRST_FEW
     givens = given_facts(working, style, brief)
-    blocks: list[Block] = [*title(working), *[givens] * bool(givens.facts)]
+    blocks: list[Block] = [*title(working), givens] if givens.facts else title(working)
+    exact_style, style = style, as_asked(working, style)  # the result alone keeps the exact form
     if working.rules:
         blocks.append(Paragraph("Rules", " ".join(say(rule, style.prose) for rule in working.rules)))
     shown = [
@@ -188,13 +229,7 @@ def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
     ]
     if working.summaries:  # the final values repeat the last step's, and the result gives them
         shown = [step for step in shown if not (isinstance(step.term, Step) and step.kind.endswith("_new"))]
-    number, results = 0, set(working.results)
-    for heading, group in groupby(shown, key=lambda step: step.place.heading):
-        if heading:
-            blocks.append(Heading(say(heading, style.prose)))
-        blocks.append(
-            Chains([chain(step, style, number := number + 1, steps != "all", step in results) for step in group])
-        )
+    blocks += _worked(working, shown, style, steps != "all")
     if brief and most:
         blocks.append(
             Paragraph("", f"The first {most} of {repeats:,} are worked above; --steps all works every one.", "quiet")
@@ -203,7 +238,7 @@ def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
         blocks += _summary(summary, style.prose)
     blocks += [Paragraph("Note", text) for text in notes(working, style.prose)]
     if len(working.results) <= _SHOWN_IN_FULL_UP_TO or not working.summaries:
-        blocks.append(result_facts(working, style))
+        blocks.append(result_facts(working, exact_style))
     return blocks
 
 

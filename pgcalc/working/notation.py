@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from copy import copy
+from typing import Any, Self, TypeAlias
 
 import sympy
 
@@ -37,6 +38,16 @@ class Notation:
         self.digits = digits
         self.numbers = False
         self.rounded = False
+        self.exact_forms = True  # whether fractions and closed forms are kept
+
+    def in_decimals(self) -> Self:
+        decimals = copy(self)
+        decimals.exact_forms = False
+        return decimals
+
+    def _keeps_its_form(self, a: Scalar) -> bool:
+        """Whether it is a closed form that is shown as one. The 2π of a density always is."""
+        return not (a.is_Rational or type(a) is Approx) and (self.exact_forms or a.has(sympy.pi))
 
     @property
     def between_factors(self) -> str:
@@ -56,11 +67,19 @@ class Notation:
 
         def numeral(a: Scalar) -> Numeral | None:
             if not a.is_Rational:
-                return numerals.rounded(a, self.digits) if type(a) is Approx else None
-            text = numerals.short_exact(a, max(most_places, self.digits))
+                return None if self._keeps_its_form(a) else numerals.rounded(a, self.digits)
+            text = numerals.short_exact(a, max(most_places, self.digits), self.exact_forms)
             return Numeral(text, True) if text else numerals.rounded(a, self.digits)
 
         return self.spell(lambda n: n.value(value, numeral))
+
+    def operand(self, value: Value, figures: int) -> Ink:
+        """A value as it is put into a formula, with at least this many significant figures."""
+
+        def numeral(a: Scalar) -> Numeral | None:
+            return None if self._keeps_its_form(a) else numerals.operand(a, self.digits, figures, self.exact_forms)
+
+        return self.value(value, numeral)
 
     def __call__(self, value: Value) -> str:
         """A value as a sentence quotes it."""
@@ -78,9 +97,11 @@ class Notation:
                 return self.matrix([[self.value(entry, numeral)[0] for entry in row] for row in value])
             return self.vector([self.value(entry, numeral)[0] for entry in value])
         if type(value) is Approx or value.is_Rational:
-            shown = numeral(value) if numeral else numerals.operand(value, self.digits)
+            shown = numeral(value) if numeral else numerals.operand(value, self.digits, 0, self.exact_forms)
+        elif numeral:
+            shown = None if value.free_symbols else numeral(value)
         else:
-            shown = numeral(value) if numeral and not value.free_symbols else None
+            return self.operand(value, 0)
         if shown is None:
             return self._expression(value, numeral)
         if not shown.exact:

@@ -42,7 +42,7 @@ def _scientific(number: Decimal) -> str:
     return f"{DECIMALS.normalize(number):e}".replace("e+", "e")
 
 
-def short_exact(a: Scalar, most_places: int) -> str | None:
+def short_exact(a: Scalar, most_places: int, fractions: bool = True) -> str | None:
     """A rational as a person would write it in full, if that is short."""
     number = DECIMALS.normalize(decimal(a))
     _, digits, exponent = number.as_tuple()
@@ -51,23 +51,23 @@ def short_exact(a: Scalar, most_places: int) -> str | None:
     if len(digits) <= most_places - 2:
         return _scientific(number)
     fraction = f"{a.p}/{a.q}"
-    return fraction if a.q > 1 and len(fraction.lstrip("-")) <= most_places + 2 else None
+    return fraction if fractions and a.q > 1 and len(fraction.lstrip("-")) <= most_places + 2 else None
 
 
-def operand(a: Scalar, places: int) -> Numeral:
+def operand(a: Scalar, places: int, figures: int = 0, fractions: bool = True) -> Numeral:
     """A number put into a formula: exact if that is short, and otherwise with enough figures to compute with."""
     if a.is_Rational:
-        return _rational_operand(a.p, a.q, places)
-    return _inexact_operand(a, places)
+        return _rational_operand(a.p, a.q, places, figures, fractions)
+    return _inexact_operand(a, places, figures)
 
 
 @lru_cache(maxsize=2048)
-def _inexact_operand(a: Scalar, places: int) -> Numeral:
-    return rounded(a, places, _OPERAND_FIGURES)
+def _inexact_operand(a: Scalar, places: int, figures: int) -> Numeral:
+    return rounded(a, places, max(figures, _OPERAND_FIGURES))
 
 
 @lru_cache(maxsize=4096)
-def _rational_operand(numerator: int, denominator: int, places: int) -> Numeral:
+def _rational_operand(numerator: int, denominator: int, places: int, figures: int, fractions: bool) -> Numeral:
     a = sympy.Rational(numerator, denominator)
-    text = short_exact(a, max(places, 6))
-    return Numeral(text, True) if text else rounded(a, places, _OPERAND_FIGURES)
+    text = short_exact(a, max(places, 6), fractions)
+    return Numeral(text, True) if text else rounded(a, places, max(figures, _OPERAND_FIGURES))
