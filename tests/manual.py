@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))  # this tree, and not a pgcalc that was installed earlier
 
 from pgcalc import limits
-from pgcalc.marking.slips import SLIPS
+from pgcalc.marking.slips import NAMED
 from pgcalc.problem.givens import GIVENS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -66,8 +66,8 @@ def table(name):
             for key, given in GIVENS.items()
         ]
     elif name == "slips":
-        hints = {slip.name: slip.hint for slip in reversed(SLIPS)}
-        head, rows = ["Slip", "Hint"], [[f"`{name}`", hints[name]] for name in dict.fromkeys(s.name for s in SLIPS)]
+        hints = {slip.name: slip.hint for slip in reversed(NAMED)}
+        head, rows = ["Slip", "Hint"], [[f"`{name}`", hints[name]] for name in dict.fromkeys(s.name for s in NAMED)]
     else:
         head, rows = ["What", "At most"], [[what, f"{most:,}"] for what, most in LIMITS.items()]
     return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *rows])

@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import pgcalc
-from pgcalc.marking.slips import SLIPS
+from pgcalc.marking.slips import NAMED
 
 STEP = {"find": "update", "state": "left", "action": -0.3, "alpha": 0.01, "return": 3}
 TINY = STEP | {"alpha": 0.0001, "return": 1}
@@ -134,7 +134,7 @@ def test_a_slip_is_named_from_one_answer(slip, problem, answer):
 
 
 def test_every_slip_is_tested():
-    assert {slip.name for slip in SLIPS} == {slip for slip, *_ in SLIPPED}
+    assert {slip.name for slip in NAMED} == {slip for slip, *_ in SLIPPED}
 
 
 @pytest.mark.parametrize(("problem", "answers", "verdict"), VERDICTS)
@@ -196,9 +196,9 @@ def test_which_value_on_a_line_is_the_answer(line, expected):
     assert {id: mark["answer"] for id, mark in found.items() if mark["verdict"] == "correct"} == expected
 
 
-def test_a_slip_that_other_answers_rule_out_is_listed_but_not_blamed():
+def test_a_slip_that_other_answers_rule_out_is_not_named():
     mark = marks(STEP, ["factor=5", "theta_new=-0.65,0,0.5"])["theta_new"]
-    assert mark["slips"] == ["descent", "deviation-sign"] and "μ - a" not in mark["hint"]
+    assert mark["slips"] == ["descent"] and "μ - a" not in mark["hint"]
 
 
 def test_a_line_that_may_hold_an_answer_is_never_passed_over():

@@ -121,15 +121,15 @@ class Session:
         counts = Counter(mark.verdict for mark in self.marks) + Counter(shown=self.shown)
         detail = f" ({', '.join(f'{count} {verdict}' for verdict, count in counts.items())})" * bool(counts)
         blocks: list[Block] = [Paragraph("Score", f"{score} of {len(self.marks) + self.shown}{detail}.")]
-        if slips := dict.fromkeys(slip for mark in self.marks for slip in mark.likely_slips):
+        if slips := dict.fromkeys(slip for mark in self.marks for slip in mark.slips):
             blocks.append(Paragraph("Slips", ", ".join(slips)))
         return [*blocks, Paragraph("Again", again)]
 
 
 def _leading_to(step: Step, marker: Marker, asked: list[Step]) -> Layout:
     """A step's working, after that of the steps behind it that were not asked for."""
-    behind = marker.truth.sources(step.id, frozenset(each.id for each in asked))
-    steps = [each for each in behind if each not in asked and type(each.term) is not Quantity]
+    behind = marker.sources(step, asked)
+    steps = [each for each in behind if type(each.term) is not Quantity]
     return lambda style: [Chains([chain(each, style) for each in (*steps, step)])]
 
 

@@ -3,11 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
-from pgcalc.errors import InputError, about, quoted
+from pgcalc.errors import InputError, about, listed, quoted
 from pgcalc.marking.names import Target
-from pgcalc.methods.work import holds_symbol
 from pgcalc.problem.literals import NO_DECIMAL_COMMA, Typed
 from pgcalc.problem.numbers import native, read_typed
+from pgcalc.problem.tables import is_table, read_table
 from pgcalc.problem.text import Names, one_line, read_name
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
@@ -44,12 +44,11 @@ class Answer(NamedTuple):
         return self.step.choice or n(part if self.whole or len(part) > 1 else part[0])
 
 
-def _fitted(raw: Any, target: Target, flat: bool = False) -> tuple[Typed, ...]:
+def _fitted(raw: Any, target: Target) -> tuple[Typed, ...]:
     found = read_typed(raw, symbols=True, single=len(target.positions) == 1)
     size = (len(found), len(found[0])) if isinstance(found[0], list) else (len(found),)
     entries = tuple(entry for row in found for entry in row) if len(size) == 2 else tuple(found)
-    listed_flat = len(size) == 1 and len(entries) == len(target.positions)
-    if size != target.shape and not (listed_flat and (flat or len(entries) == max(target.shape, default=1))):
+    if size not in (target.shape, (len(target.positions),)):
         advice = ""
         if len(entries) > len(target.positions) and re.search(r"\d,\d", str(raw)):
             advice = f" {NO_DECIMAL_COMMA}"
@@ -63,20 +62,43 @@ def _fitted(raw: Any, target: Target, flat: bool = False) -> tuple[Typed, ...]:
 def _on_a_sheet(text: str, target: Target, decimal_commas: bool) -> tuple[Typed, ...]:
     """A comma between digits is whichever of a separator and a decimal mark gives the step's shape."""
     if not re.search(r"\d,\d", text) or "." in text:
-        return _fitted(text, target, flat=";" in text and decimal_commas)
-    readings = [(text, False), (re.sub(r"(?<=\d),(?=\d)", ".", text), True)]
+        return _fitted(text, target)
+    readings = [text, re.sub(r"(?<=\d),(?=\d)", ".", text)]
     if not decimal_commas and _THOUSANDS.fullmatch(text.lstrip("-−+")) and len(target.positions) == 1:
         raise InputError(
             f"in {quoted(text)} the comma could mark decimals or thousands. Write it with a point, or with no comma."
         )
     first, second = readings[::-1] if decimal_commas else readings
     try:
-        return _fitted(first[0], target, flat=first[1])
+        return _fitted(first, target)
     except InputError as error:
         try:
-            return _fitted(second[0], target, flat=second[1])
+            return _fitted(second, target)
         except InputError:
             raise error from None
+
+
+def _by_rows(raw: Any, target: Target) -> Any:
+    """Rows or entries given by name, as in climb: [1, 2], hold: [3, 4], put in the step's own order."""
+    labels = Names(target.step.labels or ())
+    if not is_table(raw) or target.shape != arrays.shape(target.step.value) or not labels:
+        return None
+    if isinstance(raw, str) and not re.search("[:=].*[:=]", raw, re.DOTALL):
+        return None
+    try:
+        table = read_table(raw, lambda row: [row])
+    except InputError:
+        return None  # a worked line, then
+    if not labels.covers(table.names):
+        return None
+    if missing := [label for label in labels if label not in table.names]:
+        part = f"{target.step.id}[{table.names[0]}]"
+        raise InputError(f"{target.name}: nothing is given for {listed(missing)}. To answer one part, name it: {part}.")
+    rows = [table.at(label, "")[0] for label in labels]
+    if not isinstance(raw, str):
+        return rows
+    bare = len(target.shape) == 2 and rows[0].strip()[:1] not in "[("
+    return "; ".join(rows) if bare else f"[{','.join(rows).strip()}]"
 
 
 def without_remarks(text: str) -> str:
@@ -93,7 +115,7 @@ def _ends_inside(working: str) -> bool:
 def read_answer(target: Target, raw: Any, sheet: bool = False, decimal_commas: bool = False) -> Answer:
     """In a worked line such as (0.2)(5) = 1, the last value is the answer."""
     step = target.step
-    raw = native(raw)
+    raw = _by_rows(raw, target) or native(raw)
     if isinstance(raw, str):
         *working, raw = EQUALS.split(without_remarks(raw))
         if any(
@@ -109,7 +131,8 @@ def read_answer(target: Target, raw: Any, sheet: bool = False, decimal_commas: b
             index = Names(step.labels or ()).place(read_name(raw), "the actions")
             return Answer(target.name, step, (0,), _fitted(f"{index}/1", target), text)
         entries = _on_a_sheet(raw, target, decimal_commas) if sheet else _fitted(raw, target)
-        if not holds_symbol(step.value) and (keys := [key for entry in entries for key in unknowns_in(entry.value)]):
+        keys = [key for entry in entries for key in unknowns_in(entry.value)]
+        if keys and not any(map(is_symbolic, arrays.entries(step.value))):
             raise InputError(
                 f"{quoted(raw)} holds the symbol {UNKNOWNS[keys[0]]}, but this step works out to a number."
             )

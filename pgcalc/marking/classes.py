@@ -29,7 +29,7 @@ class Student(NamedTuple):
 
     @property
     def slips(self) -> list[str]:
-        return list(dict.fromkeys(slip for mark in self.marks.marks for slip in mark.likely_slips))
+        return list(dict.fromkeys(slip for mark in self.marks.marks for slip in mark.slips))
 
     def verdict(self, name: str) -> str:
         given = (mark.verdict for mark in self.marks.marks if mark.answer.name == name)

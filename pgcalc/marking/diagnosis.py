@@ -1,88 +1,128 @@
-"""Finds the slips that reproduce a wrong answer, by working the problem with each one made."""
+"""Finds the slips that give an answer: floats screen the variants, and spans decide."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pgcalc import limits
-from pgcalc.errors import InputError
-from pgcalc.marking.replay import Own, Replay
-from pgcalc.marking.rules import Digits
-from pgcalc.marking.slips import SLIPS, Slip
-from pgcalc.solver import solve
+from pgcalc.marking.answers import Answer
+from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark, width
+from pgcalc.marking.bounds import Bounded, Habit
+from pgcalc.marking.operations import rough
+from pgcalc.marking.replay import BLANK, Paper, Values
+from pgcalc.marking.rules import Entry
+from pgcalc.marking.variants import Variant
+from pgcalc.working import arrays
 
-
-class Variant(Replay):
-    """The working of someone who made one slip."""
-
-    def __init__(self, slip: Slip, truth: Replay) -> None:
-        working = truth.working
-        super().__init__(solve(working.command, working.givens | dict(slip.givens), slip.replacements))
-        self.slip, self.truth = slip, truth
-        self._reaches: dict[tuple[str, frozenset[str]], bool] = {}
-
-    def affects(self, id: str) -> bool:
-        return (
-            id in self.steps
-            and len(self.digits(id)) == len(self.truth.digits(id))
-            and self.digits(id) != self.truth.digits(id)
-        )
-
-    def reaches(self, id: str, own: Own) -> bool:
-        """Whether the slip is made after the student's own numbers, which would otherwise hide it."""
-        cut = self.cut_by(own)
-        if (id, cut) not in self._reaches:
-            worked = [id, *(step.id for step in self.sources(id, cut) if step.id not in cut)]
-            self._reaches[id, cut] = any(
-                each not in self.truth.steps or self.signature(each) != self.truth.signature(each) for each in worked
-            )
-        return self._reaches[id, cut]
+# A slip found by search is named only if a stray number would match some edit less often than this.
+_CHANCE = 0.3
+_FLOAT_NOISE = 1e-11
 
 
 class Diagnosis:
-    def __init__(self, truth: Replay) -> None:
-        self.truth = truth
-        self.searched = len(truth.steps) <= limits.SLIP_SEARCH_STEPS
-
-    def _can_be_made(self, slip: Slip) -> bool:
-        working = self.truth.working
-        if working.command == "theorem":  # the known slips are an update's
-            return False
-        if slip.givens:
-            in_force = working.conventions
-            return bool(working.rules) and all(
-                in_force.get(key, choice) != choice for key, choice in slip.givens.items()
-            )
-        return not working.formulas.isdisjoint(slip.replacements) and (not slip.needs or slip.needs in working.givens)
+    def __init__(self, attempt: Attempt, paper: Paper, habit: Habit | None, later: Sequence[Answer]) -> None:
+        self.attempt, self.paper, self.habit, self.later = attempt, paper, habit, later
+        self.replay, self.route = attempt.key.replay, attempt.key.route(attempt.step, paper)
+        answer = attempt.answer
+        self.typed = {at: rough(entry.value) for at, entry in zip(answer.positions, answer.entries, strict=True)}
+        # Numbers that pass are near enough to the true ones to screen with those.
+        self.screening = paper if attempt.errors_used(self.route) else BLANK
 
     @cached_property
-    def variants(self) -> list[Variant]:
-        found = []
-        for slip in filter(self._can_be_made, SLIPS if self.searched else ()):
-            try:
-                found.append(Variant(slip, self.truth))
-            except InputError:
+    def known(self) -> Values:
+        return self.replay.floats(self.route.lines, self.screening, {}) or {}
+
+    @cached_property
+    def right(self) -> list[float]:
+        """Roughly what the right method gives from this student's numbers."""
+        return arrays.entries(self.known.get(self.attempt.step) or self.replay.roughly(self.attempt.step))
+
+    def _unit(self, at: int) -> float:
+        places = [reading.places for reading in self.attempt.entries[at].readings.values()]
+        return sum(10.0**-each for each in places if each is not None)
+
+    @cached_property
+    def _margins(self) -> dict[int, float]:
+        """How far rounding could take a slip's value from each number typed. It errs on the wide side."""
+        attempt = self.attempt
+        if attempt.unchanged:  # to the places typed, every small change would seem to fit
+            return dict.fromkeys(self.typed, float(SHOWS_AT_FOUR_PLACES))
+        honest = attempt.bounds(self.paper, self.habit)
+        widest = max(map(width, attempt.value(honest))) if honest else 0.0
+        old = arrays.entries(arrays.each(rough, attempt.step.before)) if attempt.before else [0.0] * len(self.right)
+        size = max(abs(a - b) for a, b in zip(self.right, old, strict=True))
+        off = max(abs(number - self.right[at]) for at, number in self.typed.items())
+        coarseness = 10.0 ** (1 - min(self.habit)) if self.habit else _FLOAT_NOISE
+        spread = 2 * widest + off * (coarseness + (2 * widest / size if size else 0))
+        return {at: 2 * self._unit(at) + spread + _FLOAT_NOISE * abs(number) for at, number in self.typed.items()}
+
+    def _matches(self, group: str) -> Iterator[tuple[Variant, list[float], list[Bounded]]]:
+        attempt, variants = self.attempt, getattr(self.route, group)
+        windows = [(at, self.typed[at], margin) for at, margin in self._margins.items()] if variants else []
+        for variant, estimate in zip(variants, self.route.estimates(group, self.screening), strict=True):
+            if estimate is None or len(estimate) != len(self.right):
                 continue
-        return found
+            for at, number, margin in windows:
+                if not abs(estimate[at] - number) <= margin:
+                    break
+            else:
+                if all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
+                    continue
+                value = self._value(attempt, self.paper, variant, self.habit)
+                if value and attempt.all(Entry.fits, value) and not self._ruled_out(variant):
+                    yield variant, estimate, value
 
-    def slips(
-        self, id: str, own: Own, reproduces: Callable[[list[Digits]], bool], with_carrying: bool
-    ) -> tuple[list[Slip], list[Slip]]:
-        """The slips that give an answer, and those of them that the student's other answers do not rule out."""
+    def _value(self, attempt: Attempt, paper: Paper, variant: Variant, habit: Habit | None) -> list[Bounded] | None:
+        values = self.replay.bounds(self.replay.lines(attempt.step, paper, variant.formula), paper, habit)
+        return attempt.value(values) if values else None
 
-        def on_own_values(variant: Variant) -> bool:
-            value = variant.value(id, own) if own and variant.reaches(id, own) else None
-            return value is not None and reproduces(value)
+    @cached_property
+    def _others(self) -> list[Attempt]:
+        """Their other answers that are not wrong, each with what stands before it."""
+        attempt, key = self.attempt, self.attempt.key
+        marks = [*attempt.earlier, Mark(attempt.answer, "wrong")]
+        for answer in self.later:
+            right = Attempt(key, answer, ())
+            marks.append(Mark(answer, "correct" if right.all(Entry.rounds, right.true) else "follow-through"))
+        near = range(max(0, len(attempt.earlier) - 40), len(marks))
+        return [Attempt(key, marks[at].answer, marks[:at]) for at in near if marks[at].earns]
 
-        candidates = [variant for variant in self.variants if variant.affects(id)]
-        found = [variant for variant in candidates if reproduces(variant.digits(id)) or on_own_values(variant)]
-        if not found and with_carrying and not own:
-            found = [variant for variant in candidates if any(map(reproduces, variant.carried(id)))]
-        likely = [variant for variant in found if not own or variant.reaches(id, own)] or found
-        return _once_each(likely + found), _once_each(likely)
+    def _ruled_out(self, variant: Variant) -> bool:
+        """Whether another answer comes of the right method, and would not with this slip."""
+        for other in self._others:
+            paper = other.paper()
+            steps = other.key.route(other.step, paper).steps
+            if all(variant.formula(step) is other.key.formulas.of(step) for step in steps):
+                continue
+            slipped, right = self._value(other, paper, variant, other.habit), other.bounds(paper, other.habit)
+            is_right = right and other.all(Entry.nearly, other.value(right))
+            if is_right and not (slipped and other.all(Entry.nearly, slipped)):
+                return True
+        return False
 
+    def named(self, group: str = "named") -> list[Variant]:
+        return [variant for variant, _, _ in self._matches(group)]
 
-def _once_each(variants: list[Variant]) -> list[Slip]:
-    first: dict[str, Slip] = {}
-    for variant in variants:
-        first.setdefault(variant.slip.name, variant.slip)
-    return list(first.values())
+    def searched(self, charged: frozenset[str]) -> list[Variant]:
+        """The edits that give the answer to enough digits; any digits will do for one that was found before."""
+        return [
+            variant
+            for variant, estimate, value in self._matches("searched")
+            if variant.slip.key in charged or self._chance(estimate, value) <= _CHANCE
+        ]
+
+    @cached_property
+    def _rivals(self) -> int:
+        """How many different values the search tries that are about as near the right one as the answer is."""
+        reach = 2 * max(abs(number - self.right[at]) for at, number in self.typed.items())
+        estimates = filter(None, self.route.estimates("searched", self.screening))
+        gaps = {tuple(round(each[at] - self.right[at], 9) for at in self.typed) for each in estimates}
+        return sum(0 < max(map(abs, gap)) <= reach for gap in gaps)
+
+    def _chance(self, estimate: list[float], value: list[Bounded]) -> float:
+        """Entries that are off by the same amount, as two probabilities are, count as one piece of evidence."""
+        odds = {
+            gap: min(1.0, (width(value[at]) + self._unit(at)) / (4 * gap))
+            for at in self.typed
+            if (gap := round(abs(estimate[at] - self.right[at]), 9))
+        }
+        return self._rivals * math.prod(sorted(odds.values())[:2])

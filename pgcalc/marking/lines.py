@@ -6,7 +6,6 @@ from typing import Any
 from pgcalc.errors import InputError, about, quoted
 from pgcalc.marking.answers import EQUALS, Answer, read_answer, without_remarks
 from pgcalc.marking.names import StepNames
-from pgcalc.methods.work import differs
 from pgcalc.problem.numbers import read_array, read_typed
 from pgcalc.problem.text import Names
 
@@ -68,7 +67,7 @@ def _restates_a_given(names: StepNames, name: str, value: str) -> bool:
     if isinstance(given, str):
         return text in Names([given])
     try:
-        return not isinstance(given, int) and not differs(read_array(text), given if type(given) is tuple else (given,))
+        return not isinstance(given, int) and read_array(text) == (given if type(given) is tuple else (given,))
     except (InputError, AttributeError):
         return False
 

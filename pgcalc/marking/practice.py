@@ -5,16 +5,14 @@ from decimal import Decimal
 from random import Random
 from typing import Any, NamedTuple
 
-from pgcalc.marking.diagnosis import Variant
-from pgcalc.marking.replay import Replay
-from pgcalc.marking.slips import SLIPS
-from pgcalc.methods.states import LANE_STATES
+from pgcalc.marking.marker import Marker
 from pgcalc.problem.problem import read_problem
 from pgcalc.solver import solve
-from pgcalc.working.precision import to_places
-from pgcalc.working.scalars import ONE
+from pgcalc.working.arrays import each
+from pgcalc.working.precision import carried
 from pgcalc.working.steps import Step, Working
 
+LANE_STATES = ("left", "center", "right")
 _GAUSSIAN = "A car steers with a Gaussian policy whose mean is μ = θᵀx; the states left, center and right are one-hot."
 
 
@@ -124,11 +122,14 @@ TOPICS = {
 
 def _slips_show(topic: Topic, working: Working) -> bool:
     """Whether, to 2 places, the truth and each likely slip all give different answers."""
-    truth = Replay(working)
-    slips = [next(slip for slip in SLIPS if slip.name == name) for name in topic.likely_slips]
-    sheets = [truth, *(Variant(slip, truth) for slip in slips)]
+    marker, steps = Marker(working), [working.steps[id] for id in topic.asks]
+    slipped = [{outcome.slip: outcome.value for outcome in marker.outcomes(step)} for step in steps]
     answers = [
-        tuple(tuple(to_places(entry[ONE], 2) for entry in sheet.digits(id)) for id in topic.asks) for sheet in sheets
+        tuple(
+            each(lambda a: carried(a, 2), values.get(slip, step.value))
+            for step, values in zip(steps, slipped, strict=True)
+        )
+        for slip in ("", *topic.likely_slips)
     ]
     return len(set(answers)) == len(answers)
 

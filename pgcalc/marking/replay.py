@@ -1,134 +1,167 @@
-"""A working's steps, evaluated again with a student's own numbers or with rounding carried along."""
+"""A step worked again from one student's numbers, with their rounding, and perhaps with a slip."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
-from itertools import product
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, reduce
+from operator import add
+from typing import Any, NamedTuple, TypeAlias
 
-from pgcalc.errors import InputError
-from pgcalc.marking.rules import Digits, digits_of
+from pgcalc.marking.bounds import UNIT, Bounded, Habit, Span, bounded
+from pgcalc.marking.formulas import Formulas, Total, operands
+from pgcalc.marking.operations import Operation, operation, rough, shares
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
-from pgcalc.working.interval import BITS
-from pgcalc.working.precision import carried, kept_short, sign
+from pgcalc.working.precision import kept_short
 from pgcalc.working.scalars import ONE, Scalar, sub
-from pgcalc.working.steps import Step, Working
-from pgcalc.working.terms import Quantity, Term
+from pgcalc.working.steps import Step
+from pgcalc.working.terms import Quantity, Quotient, Term
 
-# A student's numbers: step id, then position among its entries.
-Own: TypeAlias = Mapping[str, Mapping[int, Scalar]]
-CARRIED_PLACES = (2, 3, 4)
-_REMEMBERED = 300  # a class gives the same few answers again and again
+# A student's numbers can leave a formula undefined, or too large to work out.
+UNDEFINED = (ArithmeticError, ValueError, LookupError)
 
 
-def carrying(places: int, kind: str | None = None) -> Callable[[Step, Value], Value]:
-    """Rounds every step, or every step of one kind."""
+class Written(NamedTuple):
+    """One number on a student's paper, and what it may have been on their calculator."""
 
-    def rounded(a: Scalar) -> Scalar:
-        shortened = carried(a, places)
-        return a if sign(shortened) == 0 else shortened  # nobody carries a small number on as 0
+    value: Scalar
+    unrounded: Bounded
 
-    return lambda step, value: arrays.each(rounded, value) if kind in (None, step.kind) else value
+    def carried(self, habit: Habit | None) -> Bounded:
+        typed = habit.carry(bounded(self.value)) if habit else bounded(self.value)
+        return typed.hull(self.unrounded) if isinstance(typed, Span) and isinstance(self.unrounded, Span) else typed
+
+
+class Line(NamedTuple):
+    node: Term
+    operation: Operation | None  # None where the value is known, or is its one part's
+    parts: tuple[Term, ...]
+
+
+Values: TypeAlias = dict[Term, Value]
+
+
+class Paper:
+    """What a student has written so far: for each node, their numbers by position among its entries."""
+
+    def __init__(self, numbers: dict[Term, dict[int, Written]], true: Mapping[Term, Value]) -> None:
+        """`true` holds each node's true value, for its shape."""
+        self.numbers, self._true = numbers, true
+        for node, written in numbers.items():
+            if isinstance(node, Step) and node.kind == "pi":
+                _add_what_remains(written, len(arrays.entries(node.value)))
+        self.whole = frozenset(node for node in numbers if len(numbers[node]) == len(arrays.entries(true[node])))
+        self.pattern = self.whole, frozenset(numbers)
+
+    def over(self, node: Term, value: Value, read: Callable[[Written], Any]) -> Value:
+        """Their numbers, in place of those entries of the value."""
+        written, like = self.numbers[node], self._true[node]
+        entries = arrays.entries(like if value is None else value)
+        return arrays.shaped_like(like, [read(written[at]) if at in written else a for at, a in enumerate(entries)])
+
+    @cached_property
+    def rough(self) -> Values:
+        return {node: self.over(node, None, lambda written: rough(written.value)) for node in self.whole}
+
+
+def _add_what_remains(chances: dict[int, Written], count: int) -> None:
+    """One probability left unwritten is what remains of 1."""
+    if len(chances) == count - 1:
+        values, unrounded = zip(*chances.values(), strict=True)
+        rest = Written(sub(ONE, arrays.total(values)), UNIT - reduce(add, unrounded))
+        chances[next(at for at in range(count) if at not in chances)] = rest
+
+
+BLANK = Paper({}, {})
 
 
 class Replay:
-    def __init__(self, working: Working) -> None:
-        self.working = working
-        self.steps = working.steps
-        self._digits: dict[str, list[Digits]] = {}
-        self._values: dict[Any, list[Digits] | None] = {}
-        self._carried: dict[str, list[list[Digits]]] = {}
-        self._sources: dict[tuple[str, frozenset[str]], list[Step]] = {}
+    def __init__(self, formulas: Formulas) -> None:
+        self.formulas = formulas
+        self._bounded: Values = {}
+        self._rough: Values = {}
 
-    @cached_property
-    def inputs(self) -> dict[Step, list[Step]]:
-        return {
-            step: [
-                used for used in step.term.quantities() if isinstance(used, Step) and self.steps.get(used.id) is used
-            ]
-            for step in self.steps.values()
-        }
+    def lines(self, target: Step, paper: Paper, formula: Callable[[Step], Term] | None = None) -> list[Line]:
+        """Everything to be worked out on the way to a step, in order, not looking behind what is on the paper."""
+        formula = formula or self.formulas.of
+        lines: list[Line] = []
+        seen: set[Term] = set()
+        waiting: list[Term | Line] = [target]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, Line):
+                lines.append(node)
+            elif node not in seen:
+                seen.add(node)
+                line = self._line(node, paper, formula)
+                waiting += [line, *line.parts]
+        return lines
 
-    def digits(self, id: str) -> list[Digits]:
-        if id not in self._digits:
-            self._digits[id] = list(map(digits_of, arrays.entries(self.steps[id].value)))
-        return self._digits[id]
+    def _line(self, node: Term, paper: Paper, formula: Callable[[Step], Term]) -> Line:
+        if node in paper.whole:
+            return Line(node, None, ())
+        if isinstance(node, Step):
+            return Line(node, None, (formula(node),))
+        parts = operands(node)
+        if type(node) is Quotient and type(parts[1]) is Total and parts[1].parts == parts[:1]:
+            return Line(node, operation(node) if parts[1] in paper.whole else shares, parts)
+        return Line(node, operation(node) if parts else None, parts)
 
-    def sources(self, id: str, cut: frozenset[str] = frozenset()) -> list[Step]:
-        """The steps that lead to this one, in order, not looking behind those in `cut`."""
-        if (id, cut) not in self._sources:
-            found, waiting = set(), [self.steps[id]]
-            while waiting:
-                fresh = [used for used in self.inputs[waiting.pop()] if used not in found]
-                found.update(fresh)
-                waiting += [used for used in fresh if used.id not in cut]
-            self._sources[id, cut] = [step for step in self.steps.values() if step in found]
-        return self._sources[id, cut]
+    def true(self, node: Term) -> Value:
+        """The true value's entries, as spans."""
+        if node not in self._bounded:
+            self._bounded[node] = arrays.each(bounded, node.evaluate({}))
+        return self._bounded[node]
 
-    def cut_by(self, own: Own) -> frozenset[str]:
-        return frozenset(id for id, numbers in own.items() if id in self.steps and len(numbers) == len(self.digits(id)))
-
-    def value(self, id: str, own: Own, carry: Callable[[Step, Value], Value] | None = None) -> list[Digits] | None:
-        """What a step comes to from these numbers; None if they make it undefined."""
-        if carry:
-            return self._worked_again(id, own, carry)
-        key = id, tuple((step, *numbers.items()) for step, numbers in own.items())
-        if key not in self._values:
-            if len(self._values) >= _REMEMBERED:
-                self._values.clear()
-            self._values[key] = self._worked_again(id, own, None)
-        return self._values[key]
-
-    def _worked_again(self, id: str, own: Own, carry: Callable[[Step, Value], Value] | None) -> list[Digits] | None:
-        changed: dict[Quantity, Value] = {}
-        cut = self.cut_by(own)
-        token = BITS.set(self.working.bits)
+    def bounds(self, lines: list[Line], paper: Paper, habit: Habit | None) -> Values | None:
+        """The span of each line. Any of them but the last may have been rounded, as coarsely as the habit."""
+        carry = habit.carry if habit else None
+        values: Values = {}
+        result = lines[-1].parts
         try:
-            for step in self.sources(id, cut):
-                value = step.value
-                if step.id not in cut and any(used in changed for used in self.inputs[step]):
-                    value = arrays.each(kept_short, step.term.evaluate(changed))
-                if carry:
-                    value = carry(step, value)
-                if step.id in own:
-                    value = _with_own(step, value, own[step.id])
-                if value is not step.value and value != step.value:
-                    changed[step] = value
-            if not any(used in changed for used in self.inputs[self.steps[id]]):
-                return self.digits(id)
-            return list(map(digits_of, arrays.entries(self.steps[id].term.evaluate(changed))))
-        except (ArithmeticError, InputError):
+            for node, operate, parts in lines:
+                if operate:
+                    value = operate(node, carry, *[values[part] for part in parts])
+                    value = arrays.each(carry, value) if carry and node not in result else value
+                elif parts:
+                    value = values[parts[0]]
+                    value = arrays.each(carry, value) if carry and node is not lines[-1].node else value
+                else:
+                    value = None if node in paper.whole else self.true(node)
+                if habit and value is not None:
+                    value = arrays.each(habit.with_noise, value)
+                if node in paper.numbers:
+                    value = paper.over(node, value, lambda written: written.carried(habit))
+                values[node] = value
+        except UNDEFINED:
             return None
-        finally:
-            BITS.reset(token)
+        return values
 
-    def carried(self, id: str, kind_by_kind: bool = False) -> list[list[Digits]]:
-        """The other values that come of rounding the earlier steps to 2, 3 or 4 places."""
-        if id not in self._carried:
-            kinds = sorted({step.kind for step in self.sources(id)}) if kind_by_kind else []
-            self._carried[id] = distinct = []
-            for places, kind in product(CARRIED_PLACES, (None, *kinds)):
-                value = self.value(id, {}, carrying(places, kind))
-                if value and value != self.digits(id) and value not in distinct:
-                    distinct.append(value)
-        return self._carried[id]
+    def floats(self, lines: Iterable[Line], paper: Paper, known: Values) -> Values | None:
+        """The same roughly and with no rounding, on top of the values already known."""
+        values = known.copy()
+        try:
+            for node, operate, parts in lines:
+                if operate:
+                    value = operate(node, None, *[values[part] for part in parts])
+                elif parts:
+                    value = values[parts[0]]
+                else:
+                    value = paper.rough[node] if node in paper.whole else self.roughly(node)
+                if node in paper.numbers and node not in paper.whole:
+                    value = paper.over(node, value, lambda written: rough(written.value))
+                values[node] = value
+        except UNDEFINED:
+            return None
+        return values
 
-    def signature(self, id: str) -> Any:
-        """What a step's formula is, apart from the values of the steps that it uses."""
-        step = self.steps[id]
+    def roughly(self, node: Term) -> Value:
+        if node not in self._rough:
+            self._rough[node] = arrays.each(rough, node.evaluate({}))
+        return self._rough[node]
 
-        def outline(term: Term) -> Any:
-            if isinstance(term, Quantity):
-                return term.id if term in self.inputs[step] else term.value
-            settings = [getattr(term, name, None) for name in ("value", "index", "exponent", "negated")]
-            return type(term), settings, list(map(outline, term.parts))
-
-        return outline(step.term)
-
-
-def _with_own(step: Step, value: Value, numbers: Mapping[int, Scalar]) -> Value:
-    entries = [numbers.get(position, entry) for position, entry in enumerate(arrays.entries(value))]
-    if step.kind == "pi" and len(numbers) == len(entries) - 1:  # the one left out is what remains of 1
-        rest = sub(ONE, arrays.total(numbers.values()))
-        entries = [numbers.get(position, rest) for position in range(len(entries))]
-    return arrays.shaped_like(value, entries)
+    def exactly(self, lines: list[Line]) -> Value:
+        """The last line's value, from the givens."""
+        changed: dict[Quantity, Value] = {}
+        for node, _, parts in lines:
+            if isinstance(node, Step):
+                changed[node] = arrays.each(kept_short, parts[0].evaluate(changed))
+        return lines[-1].node.evaluate(changed)

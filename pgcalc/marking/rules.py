@@ -1,32 +1,18 @@
 """When a typed number counts as a given value."""
 
 from decimal import Decimal
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from pgcalc.errors import InputError, about, quoted
+from pgcalc.marking.bounds import NOTHING, ZERO, Bounded, Span, coefficients
 from pgcalc.problem.literals import Typed
 from pgcalc.problem.numbers import read_number
 from pgcalc.problem.readers import READERS
 from pgcalc.working.precision import DECIMALS, decimal, last_place, monomials
-from pgcalc.working.scalars import ONE, Scalar
+from pgcalc.working.scalars import ONE
 
 VERDICTS = ("correct", "rounding", "follow-through", "wrong")
-# A value's digits, for each product of symbols that it holds; a plain number has only the key 1.
-Digits: TypeAlias = dict[Any, Decimal]
-_ZERO = Decimal(0)
 _SAME_NUMBER = Decimal("1e-30")
-
-
-def digits_of(value: Scalar) -> Digits:
-    return {letters: decimal(factor) for letters, factor in monomials(value).items()}
-
-
-def distance(a: Decimal, b: Decimal) -> Decimal:
-    return DECIMALS.subtract(a, b).copy_abs()
-
-
-def gap(a: Digits, b: Digits) -> Decimal:
-    return max(distance(a.get(letters, _ZERO), b.get(letters, _ZERO)) for letters in a.keys() | b.keys())
 
 
 class Rules(NamedTuple):
@@ -54,88 +40,91 @@ class Rules(NamedTuple):
         return self.places is None and self.tolerance is None
 
 
+STANDARD = Rules()
+
+
 class Reading(NamedTuple):
-    """One typed number, and the places to which it is read; None for an expression, which must be exact."""
+    """One typed number, and the places to which it is read; None for an expression, which is read as it stands."""
 
     number: Decimal
     places: int | None
     typed_places: int = 0
 
     @classmethod
-    def of(cls, digits: Decimal) -> "Reading":
+    def of(cls, digits: Decimal, least_places: int = 0) -> "Reading":
+        """Too few digits cannot show an answer, so one figure is read to 2 places and a bare 0 to 4."""
         _, figures, exponent = digits.as_tuple()
         typed = max(0, -int(exponent))
-        least = (4 if not typed else 2) if not digits else 2 if len(figures) == 1 else 0
-        return cls(digits, max(typed, least), typed)
+        if len(figures) == 1:
+            return cls(digits, max(typed, 2 if digits or typed else 4, least_places), typed)
+        if typed:
+            return cls(digits, typed, typed)
+        # 1230 may be three figures of 1234.
+        return cls(digits, min(0, max(len(DECIMALS.normalize(digits).as_tuple().digits), 3) - 1 - digits.adjusted()))
 
-    def rounds(self, value: Decimal, rules: Rules) -> bool:
-        gap = distance(self.number, value)
+    def rounds(self, value: Span, rules: Rules = STANDARD) -> bool:
+        gap = value.gap(self.number)
         if rules.tolerance is not None:
-            return gap <= (DECIMALS.multiply(rules.tolerance, value.copy_abs()) if rules.relative else rules.tolerance)
+            return gap <= (DECIMALS.multiply(rules.tolerance, value.size) if rules.relative else rules.tolerance)
         places = self.places if rules.places is None else rules.places
-        return gap <= value.copy_abs() * _SAME_NUMBER if places is None else gap <= last_place(places) / 2
+        return gap <= value.size * _SAME_NUMBER if places is None else gap <= last_place(places) / 2
 
-    def truncates(self, value: Decimal) -> bool:
-        """Not to a whole number: 10 for 10.9 is more likely a term left out."""
-        if not self.places or self.number * value < 0 or self.number.copy_abs() > value.copy_abs():
-            return False
-        return distance(self.number, value) < last_place(self.places)
+    def fits(self, value: Span) -> bool:
+        """Rounded or cut short; but not cut to a whole number, since 10 for 10.9 is more likely a term left out."""
+        if self.rounds(value):
+            return True
+        nearer_zero = 0 <= self.number < value.low or value.high < self.number <= 0
+        return nearer_zero and (self.places or 0) > 0 and value.gap(self.number) < last_place(self.places)
 
-    def within_two(self, value: Decimal) -> bool:
-        return self.typed_places >= 3 and distance(self.number, value) <= 2 * last_place(self.typed_places)
+    def nearly(self, value: Span) -> bool:
+        within_two = self.typed_places >= 3 and value.gap(self.number) <= 2 * last_place(self.typed_places)
+        return within_two or self.fits(value)
+
+    def span(self) -> Span:
+        """What the number may have been on the calculator, before it was written down."""
+        if not (self.typed_places and self.number):
+            return Span(self.number, self.number)
+        unit = last_place(self.places)
+        around = Span(-unit / 2, unit) if self.number > 0 else Span(-unit, unit / 2)
+        return Span(self.number, self.number) + around
+
+
+_LEFT_OUT = Reading(ZERO, None)
 
 
 class Entry:
     """One entry of an answer. In an expression with symbols, each coefficient is read as its own number."""
 
-    def __init__(self, typed: Typed, rules: Rules) -> None:
-        self.rules = rules
+    def __init__(self, typed: Typed, least_places: int = 0) -> None:
         written = typed.typed_digits()
-        numbers = written if typed.digits is not None else digits_of(typed.value)
-        self.readings = {k: Reading.of(written[k]) if k in written else Reading(n, None) for k, n in numbers.items()}
+        self.readings = {letters: Reading.of(digits, least_places) for letters, digits in written.items()}
+        if typed.digits is None:
+            self.readings = {
+                letters: self.readings.get(letters) or Reading(decimal(factor), None)
+                for letters, factor in monomials(typed.value).items()
+            }
+        self.is_expression = typed.digits is None and list(self.readings) == [ONE]
 
-    def _pairs(self, value: Digits) -> list[tuple[Reading, Decimal]]:
-        if len(value) == len(self.readings) == 1 and ONE in value and ONE in self.readings:
-            return [(self.readings[ONE], value[ONE])]
-        return [
-            (self.readings.get(k, Reading(_ZERO, None)), value.get(k, _ZERO))
-            for k in value.keys() | self.readings.keys()
-        ]
+    def pairs(self, value: Bounded) -> list[tuple[Reading, Span]]:
+        if type(value) is Span and len(self.readings) == 1 and ONE in self.readings:
+            return [(self.readings[ONE], value)]
+        spans = coefficients(value)
+        return [(self.readings.get(k, _LEFT_OUT), spans.get(k, NOTHING)) for k in spans.keys() | self.readings.keys()]
 
-    def rounds(self, value: Digits) -> bool:
-        return all(reading.rounds(number, self.rules) for reading, number in self._pairs(value))
+    def rounds(self, value: Bounded, rules: Rules = STANDARD) -> bool:
+        if self.is_expression and rules.places is not None:
+            return False
+        return all(reading.rounds(span, rules) for reading, span in self.pairs(value))
 
-    def fits(self, value: Digits, truncated_from: int = 0) -> bool:
-        """Rounded or, if it has at least `truncated_from` places, truncated."""
-        return all(
-            reading.rounds(number, self.rules)
-            or (self.rules.standard and (reading.places or 0) >= truncated_from and reading.truncates(number))
-            for reading, number in self._pairs(value)
-        )
+    def fits(self, value: Bounded) -> bool:
+        return all(reading.fits(span) for reading, span in self.pairs(value))
 
-    def nearly(self, value: Digits) -> bool:
-        return self.fits(value) or (
-            self.rules.standard and all(r.within_two(n) or r.rounds(n, self.rules) for r, n in self._pairs(value))
-        )
+    def nearly(self, value: Bounded) -> bool:
+        return all(reading.nearly(span) for reading, span in self.pairs(value))
 
-    def error(self, value: Digits) -> Decimal:
-        return max(distance(reading.number, number) for reading, number in self._pairs(value))
+    def error(self, value: Bounded) -> Decimal:
+        return max(span.gap(reading.number) for reading, span in self.pairs(value))
 
-    def too_coarse(self, value: Digits) -> bool:
+    def too_coarse(self, value: Bounded) -> bool:
         """Right to the places typed, which are fewer than it is read to."""
-        pairs = self._pairs(value)
-        return all(r.typed_places and r._replace(places=r.typed_places).rounds(n, self.rules) for r, n in pairs)
-
-    def within(self, value: Digits, share: Decimal) -> bool:
-        """Within a share of the value, or of 1 if the value is smaller."""
-        return all(distance(r.number, n) <= share * max(n.copy_abs(), Decimal(1)) for r, n in self._pairs(value))
-
-    def between(self, one: Digits, other: Digits) -> bool:
-        if self.rounds(one) or self.rounds(other):
-            return True
-        return one.keys() == other.keys() == {ONE} and all(
-            r.places is not None and min(n, other[ONE]) <= r.number <= max(n, other[ONE]) for r, n in self._pairs(one)
-        )
-
-    def inexact_expression(self, value: Digits) -> bool:
-        return all(r.places is None for r in self.readings.values()) and self.within(value, Decimal("0.005"))
+        return all(r.typed_places and r._replace(places=r.typed_places).rounds(span) for r, span in self.pairs(value))

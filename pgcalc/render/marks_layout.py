@@ -32,7 +32,7 @@ def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
     rows = [[mark.answer.name, mark.verdict, mark.answer.text, mark.answer.right(style.prose)] for mark in marks.marks]
     blocks.append(Grid(["Step", "Verdict", "Yours", "Right"], rows, [TONES[mark.verdict] for mark in marks.marks]))
     blocks += [
-        Paragraph("Note", f"{mark.answer.name}: {mark.hint}") for mark in marks.marks if mark.verdict == "rounding"
+        Paragraph("Note", f"{mark.answer.name}: {mark.hint}") for mark in marks.marks if mark.passes and mark.hint
     ]
     blocks += [Paragraph("Note", text) for text in marks.notes + notes(working, style.prose) * bool(working.unused)]
     followed = ", counting follow-through" * any(mark.verdict == "follow-through" for mark in marks.marks)
@@ -51,6 +51,7 @@ def marks_entry(marks: Marks) -> dict[str, Any]:
             "answer": mark.answer.text,
             "verdict": mark.verdict,
             "slips": list(mark.slips),
+            "doubtful": mark.doubtful,
             "hint": mark.hint,
         }
         for mark in marks.marks

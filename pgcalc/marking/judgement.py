@@ -1,0 +1,157 @@
+"""One answer's verdict. The questions come in an examiner's order: right, fairly rounded, carried on, or a slip?"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pgcalc.errors import listed
+from pgcalc.marking import hints
+from pgcalc.marking.answers import Answer
+from pgcalc.marking.attempt import Attempt, Key, Mark
+from pgcalc.marking.bounds import NOTHING, bounded, size
+from pgcalc.marking.diagnosis import Diagnosis
+from pgcalc.marking.replay import Paper, Values
+from pgcalc.marking.rules import STANDARD, Entry, Rules
+from pgcalc.marking.variants import Variant
+from pgcalc.working import arrays
+from pgcalc.working.terms import Sum
+
+_MOST_SLIPS = 3
+_BEYOND_DOUBT = 4  # places
+
+
+def _once_each(variants: list[Variant]) -> list[Variant]:
+    first: dict[str, Variant] = {}
+    for variant in variants:
+        first.setdefault(variant.slip.name, variant)
+    return list(first.values())[:_MOST_SLIPS]
+
+
+class Judgement(Attempt):
+    def __init__(self, key: Key, rules: Rules, answer: Answer, earlier: Sequence[Mark]) -> None:
+        super().__init__(key, answer, earlier)
+        self.is_number = answer.step.choice is None
+        self.rules = rules if self.is_number else STANDARD
+
+    @cached_property
+    def is_correct(self) -> bool:
+        return self.all(Entry.rounds, self.true, self.rules) and not (self.rules.standard and self.unchanged)
+
+    @property
+    def is_beyond_doubt(self) -> bool:
+        """Exact, or right to so many places that no slip is looked for."""
+        if self.rules.standard:
+            places = (reading.typed_places for entry in self.entries.values() for reading in entry.readings.values())
+            if max(places) >= _BEYOND_DOUBT:
+                return True
+        return (self.rules.places or 0) >= _BEYOND_DOUBT or not self.is_number or self.is_exact(self.answer)
+
+    @cached_property
+    def whole_paper(self) -> Paper:
+        return self.paper()
+
+    @cached_property
+    def _may_be_rounding(self) -> bool:
+        """Rounding never excuses a quarter of the answer or, for new parameters, of the change."""
+        if self.unchanged or not self.is_number:
+            return False
+        before = self.before or [NOTHING] * len(self.true)
+        allowance = max(size(new - old) for new, old in zip(self.true, before, strict=True)) / 4
+        return self.all(lambda entry, true: entry.rounds(true) or entry.error(true) < allowance, self.true)
+
+    @cached_property
+    def _rounding(self) -> str | None:
+        """Why honest work, as coarse as this student writes, could give the answer."""
+        if not self._may_be_rounding:
+            return None
+        if self.all(Entry.fits, self.true):
+            return "It is truncated, not rounded."
+        honest = self.bounds(self.paper(passing_only=True), self.habit)
+        return "It comes of rounding along the way." if honest and self.all(Entry.fits, self.value(honest)) else None
+
+    @cached_property
+    def _is_near(self) -> bool:
+        return self.rules.standard and self._may_be_rounding and self.all(Entry.nearly, self.true)
+
+    def _repeats(self) -> bool:
+        """Whether they have written this same wrong value before."""
+        written = self.standing.get(self.key.formulas.node(self.step), {})
+        off = [at for at, entry in self.entries.items() if not entry.fits(self.true[at])]
+        if not off or not all(at in written and not written[at][1].passes for at in off):
+            return False
+        return all(self.entries[at].fits(bounded(written[at][0].value)) for at in off)
+
+    def _leaves_no_work(self, values: Values) -> bool:
+        """Whether a 0 of theirs makes the product that is asked for, or the whole change, come to 0."""
+        formula = self.key.formulas.of(self.step)
+        work = formula.parts[-1] if isinstance(formula, Sum) and self.before else formula
+        if isinstance(work, Sum) or not self.is_number:
+            return False
+        return not any(map(size, arrays.entries(values[work]))) and any(arrays.entries(work.evaluate({})))
+
+    @cached_property
+    def _following(self) -> tuple[bool, str] | None:
+        """If it follows by the right method from earlier errors: whether that earns the mark, and why."""
+        if self._repeats():
+            return True, "It repeats your earlier value."
+        errors = self.errors_used(self.key.route(self.step, self.whole_paper))
+        values = self.bounds(self.whole_paper, self.habit) if errors else None
+        if not values:
+            return None
+        value = self.value(values)
+        if not (self.all(Entry.nearly, value) or self.all(Entry.rounds, value, self.rules)):
+            return None
+        if self._leaves_no_work(values):
+            return False, f"It follows from your {listed(errors)}, but that leaves nothing to work out."
+        if self.unchanged or not (self.rules.standard or self.all(Entry.rounds, value, self.rules)):
+            return None
+        return True, f"The method is right; it carries on from your {listed(errors)}."
+
+    def fit(self) -> str | None:
+        """The verdict, if it is not `wrong`, as far as that can be told with no search for slips."""
+        if self.is_correct:
+            return "correct"
+        if self._rounding or self._is_near:
+            return "rounding" if self.rules.standard else None
+        return "follow-through" if self._following and self._following[0] else None
+
+    def mark(self, later: Sequence[Answer]) -> Mark:
+        answer = self.answer
+        if self.is_correct:
+            return self._doubted(Mark(answer, "correct"), later)
+        if self._rounding and self.rules.standard:
+            return self._doubted(Mark(answer, "rounding", (self._rounding,)), later)
+        if self._rounding or (self.all(Entry.rounds, self.true) and not self.unchanged):
+            return Mark(answer, "wrong", (hints.below_the_standard(self, self.rules),))
+        if not self._is_near and self._following:
+            earns, reason = self._following
+            return Mark(answer, "follow-through" if earns else "wrong", (reason,))
+        if self.is_number and (slipped := self._slipped(later)):
+            return slipped
+        if self._is_near:
+            return Mark(answer, "rounding", ("It is within 2 in the last place.",))
+        return Mark(answer, "wrong", (hints.where_to_look(self, self.key.route(self.step, self.whole_paper)),))
+
+    def _doubted(self, mark: Mark, later: Sequence[Answer]) -> Mark:
+        if mark.verdict == "correct" and self.is_beyond_doubt:
+            return mark
+        diagnosis = Diagnosis(self, self.paper(passing_only=True), None, later)
+        if found := _once_each(diagnosis.named()):
+            return mark._replace(reasons=(*mark.reasons, hints.doubt(diagnosis, found)), doubtful=True)
+        return mark
+
+    def _slipped(self, later: Sequence[Answer]) -> Mark | None:
+        # So near the truth, rounding would let every small slip fit.
+        diagnosis = Diagnosis(self, self.whole_paper, None if self._is_near else self.habit, later)
+        charged = frozenset().union(*(mark.charged for mark in self.earlier))
+        found = diagnosis.named() + diagnosis.named("solved_again")
+        if not found and not self._is_near:
+            found = diagnosis.searched(charged)
+        if not found:
+            return None
+        again = next((variant.slip.key for variant in found if variant.slip.key in charged), None)
+        if again and not self.unchanged:
+            first = next(mark.answer.name for mark in self.earlier if again in mark.charged)
+            return Mark(self.answer, "follow-through", (f"It repeats the slip in your {first}, which counts once.",))
+        shown = _once_each(found)
+        names, keys = tuple(variant.slip.name for variant in shown), frozenset(variant.slip.key for variant in found)
+        return Mark(self.answer, "wrong", tuple(hints.slip_hints(diagnosis, shown)), names, charged=keys)

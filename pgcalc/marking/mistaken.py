@@ -1,0 +1,270 @@
+"""How each named slip changes a formula. Every edit takes the formulas, a step, and that step's right formula."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import sympy
+
+from pgcalc.marking.formulas import Formulas, is_given, is_step, operands, replaced, rewritten, walk, with_parts
+from pgcalc.problem.numbers import Table
+from pgcalc.working import arrays
+from pgcalc.working.scalars import ONE, UNKNOWNS, ZERO
+from pgcalc.working.steps import Step
+from pgcalc.working.terms import Constant, Exp, Ln, Power, Product, Quantity, Sqrt, Sum, Term
+from pgcalc.working.vector_terms import Dot, Entry, Mean, Softmax
+
+if TYPE_CHECKING:
+    from pgcalc.marking.slips import Edit
+
+_SIGNALS = ("G", "delta", "advantage", "normalized")
+
+
+def _find(term: Term, test: Callable[[Term], bool]) -> Term | None:
+    return next(filter(test, walk(term)), None)
+
+
+def _is_difference(term: Term) -> bool:
+    return isinstance(term, Sum) and tuple(term.negated) == (False, True)
+
+
+def _is_power_of(term: Term, *ids: str) -> bool:
+    return is_given(term.parts[0] if isinstance(term, Power) else term, *ids)
+
+
+def _without(term: Term, unwanted: Callable[[Term], bool]) -> Term:
+    """With some factors left out."""
+
+    def rule(node: Term) -> Term | None:
+        if not isinstance(node, Product):
+            return None
+        kept = [rewritten(part, rule) for part in node.parts if not unwanted(part)]
+        return Constant(ONE) if not kept else kept[0] if len(kept) == 1 else with_parts(node, *kept)
+
+    return rewritten(term, rule)
+
+
+def _gamma(formulas: Formulas) -> Term:
+    return formulas.node(Quantity("gamma", "γ", formulas.working.givens.get("gamma", UNKNOWNS["gamma"])))
+
+
+def leaving_out(*ids: str) -> "Edit":
+    return lambda formulas, step, term: _without(term, lambda factor: _is_power_of(factor, *ids))
+
+
+def over_sigma(formulas: Formulas, step: Step, term: Term) -> Term:
+    deviation, variance = term.parts
+    return deviation / (variance.parts[0] if isinstance(variance, Power) else Sqrt(variance))
+
+
+def over_twice_the_variance(formulas: Formulas, step: Step, term: Term) -> Term:
+    return term.parts[0] / (2 * term.parts[1])
+
+
+def variance_squared(formulas: Formulas, step: Step, term: Term) -> Term:
+    return rewritten(term, lambda node: node**2 if is_given(node, "variance") else None)
+
+
+def reversed_difference(formulas: Formulas, step: Step, term: Term) -> Term:
+    return with_parts(term, *reversed(term.parts))
+
+
+def descending(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    return term.parts[0] - term.parts[1] if step.before is not None and isinstance(term, Sum) else None
+
+
+def not_updated(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    return term.parts[0] if step.before is not None and isinstance(term, Sum) else None
+
+
+def without_signal(formulas: Formulas, step: Step, term: Term) -> Term:
+    return _without(term, lambda factor: is_step(factor, *_SIGNALS) or is_given(factor, "return"))
+
+
+def without_baseline(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    return term.parts[0] if _is_difference(term) and not is_step(term.parts[0], "target") else None
+
+
+def target_only(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    return term.parts[0] if _is_difference(term) and is_step(term.parts[0], "target") else None
+
+
+def discounted_again(spared: tuple[str, ...], formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """γ on every term but those that hold a step of these kinds."""
+    if is_given(term, "return") or "gamma" not in formulas.working.givens.keys() | formulas.working.missing():
+        return None
+    terms = term.parts if isinstance(term, Sum) else [term]
+    return Sum(*(part if _find(part, lambda n: is_step(n, *spared)) else _gamma(formulas) * part for part in terms))
+
+
+def discounted_from_start(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    if step.place.t is None or "n-step" in formulas.working.givens:
+        return None
+    reward, *later = term.parts if isinstance(term, Sum) else [term]
+    undiscounted = (_without(part, lambda factor: _is_power_of(factor, "gamma")) for part in later)
+    return Sum(Power(_gamma(formulas), step.place.t) * reward, *undiscounted)
+
+
+def first_return_found(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    first = formulas.beside(step, "G", -step.place.t) if step.kind == "G" and step.place.t is not None else None
+    return first and Quantity("", first.symbol, first.value)
+
+
+def first_return_used(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    first = formulas.beside(step, "G", -step.place.t) if step.kind != "G" and step.place.t else None
+    return first and replaced(term, formulas.beside(step, "G"), first)
+
+
+def values_swapped(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    here, ahead = formulas.beside(step, "V"), formulas.beside(step, "V_next")
+    others: dict[Term | None, Term | None] = {here: ahead, ahead: here}
+    return rewritten(term, others.get)
+
+
+def terminal_valued(shift: int, formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """With the value that the question states for it, or else that the critic gives some state."""
+    givens, here = formulas.working.givens, formulas.beside(step, "V")
+    if not isinstance(term, Constant):
+        return None
+    if "next-value" in givens or type(givens.get("values")) is tuple:
+        return None if shift else Constant(givens["next-value"] if "next-value" in givens else givens["values"][-1])
+    if here is None or not operands(estimate := formulas.of(here)):
+        return None
+    if "next-x" in givens and isinstance(estimate, Dot):
+        return None if shift else Dot(estimate.parts[0], Quantity("next-x", "x′", givens["next-x"]))
+    other = in_other_state(shift, formulas, here, estimate)
+    return None if shift and other is estimate else other
+
+
+def along_next_features(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    if not isinstance(term, Product) or not isinstance(features := term.parts[-1], Quantity):
+        return None
+    ahead = formulas.beside(step, "V", 1) or formulas.beside(step, "V_next")
+    estimate = formulas.of(ahead) if ahead else None
+    if isinstance(estimate, Dot):
+        return replaced(term, features, estimate.parts[1])
+    if isinstance(estimate, Entry):
+        return replaced(term, features, Constant(arrays.one_hot(estimate.index, len(features.value))))
+    return replaced(term, features, Constant(arrays.each(lambda _: ZERO, features.value)))
+
+
+def with_new_critic(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    new = formulas.beside(step, "w_new") or formulas.beside(step, "V_new")
+    if new is None or not isinstance(update := formulas.of(new), Sum):
+        return None
+
+    def again(node: Term) -> Term | None:
+        if node is update.parts[0]:
+            return new
+        if isinstance(node, Step) and node.kind in ("delta", "target", "V", "V_next"):
+            return rewritten(formulas.of(node), again)
+        return None
+
+    return rewritten(term, again)
+
+
+def _weights(term: Term) -> Term | None:
+    """The 1ₐ - π of a discrete policy's score."""
+    return _find(term, lambda node: _is_difference(node) and is_given(node.parts[0], "action"))
+
+
+def weighted(weight: Callable[[Term, Term], Term]) -> "Edit":
+    """A softmax's score with something else for 1ₐ - π."""
+
+    def edit(formulas: Formulas, step: Step, term: Term) -> Term | None:
+        if (weights := _weights(term)) and is_step(weights.parts[1], "pi"):
+            return replaced(term, weights, weight(*weights.parts))
+        mean = _find(term, lambda node: _is_difference(node) and isinstance(node.parts[1], Mean))
+        if mean and isinstance(own := mean.parts[0], Entry):
+            return replaced(term, mean, weight(Constant(ONE), Entry("π", mean.parts[1].parts[0], own.index)) * own)
+        return None
+
+    return edit
+
+
+def single_chance_used(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """π for 1 - π where one probability stands for the policy: a sigmoid's, or the taken action's own."""
+    if (weights := _weights(term)) and isinstance(weights.parts[1], Entry):
+        return replaced(term, weights, weights.parts[0] + weights.parts[1] - 1)
+    rest = _find(term, lambda node: _is_difference(node) and isinstance(node.parts[0], Constant))
+    return rest and replaced(term, rest, rest.parts[1])
+
+
+def _chance(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
+    """The part of a score that multiplies x, and π(a|s)."""
+    if isinstance(factor := _find(term, lambda node: is_step(node, "factor")), Step):
+        deviation, variance = formulas.of(factor).parts
+        return factor, Exp(-(deviation**2 / (2 * variance))) / Sqrt(Constant(2 * sympy.pi) * variance)
+    weights = _find(term, lambda node: _is_difference(node) and is_step(node.parts[1], "pi"))
+    if weights is None:
+        return None
+    return weights, Dot(*weights.parts) if is_given(weights.parts[0]) else weights.parts[1]
+
+
+def _filled(number: Term, like: Term) -> Term:
+    return number * Constant(arrays.each(lambda _: ONE, like.evaluate({})))
+
+
+def log_pi_times_features(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    found = _chance(formulas, term)
+    return found and replaced(term, found[0], _filled(Ln(found[1]), found[0]))
+
+
+def log_pi_alone(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    found = _chance(formulas, term)
+    return found and _filled(Ln(found[1]), step)
+
+
+def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """(1 - π)x with the density for π; or x - π, or (1 - πᵀx)x, with a softmax of θ for π."""
+    found, mean = _chance(formulas, term), formulas.beside(step, "mu")
+    if not found or not is_step(found[0], "factor"):
+        return None
+    if form == 0:
+        return replaced(term, found[0], 1 - found[1])
+    if not mean or not isinstance(dot := formulas.of(mean), Dot) or type(mean.value) is tuple:
+        return None
+    pi, x = formulas.node(Softmax(dot.parts[0])), dot.parts[1]
+    return x - pi if form == 1 else (1 - Dot(pi, x)) * x
+
+
+def in_other_state(shift: int, formulas: Formulas, step: Step, term: Term) -> Term:
+    """Each look-up by state, in the state that is `shift` rows further on."""
+    givens = formulas.working.givens
+
+    def moved(row: int, rows: int) -> int:
+        return (row + shift) % rows if -rows < 2 * shift <= rows else row
+
+    def rule(node: Term) -> Term | None:
+        if isinstance(node, Entry) and step.state and not is_given(node.parts[0], "x"):
+            row = moved(node.index, len(node.parts[0].evaluate({})))
+            return node if row == node.index else Entry(node.symbol, node.parts[0], row)
+        if not isinstance(node, Quantity) or not is_given(node, "x", "next-x", "state", "critic-features"):
+            return None
+        table, value = givens.get("critic-features" if node.id == "critic-features" else "features"), node.value
+        if isinstance(table, Table) and value in table.values:
+            value = table.values[moved(table.values.index(value), len(table.values))]
+        elif type(value) is tuple and ONE in value and value.count(ZERO) == len(value) - 1:
+            value = arrays.one_hot(moved(value.index(ONE), len(value)), len(value))
+        return node if value == node.value else Quantity(node.id, node.symbol, value)
+
+    return rewritten(term, rule)
+
+
+def scaled_by_time(kinds: tuple[str, ...], formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """With γᵗ in the changes of these kinds, and in no others."""
+    t = step.place.t or formulas.working.givens.get("t")
+    if not t or not step.kind.endswith("_step") or not _find(term, lambda node: is_given(node, "alpha", "alpha-w")):
+        return None
+    plain = _without(term, lambda factor: _is_power_of(factor, "gamma"))
+    if step.kind not in kinds:
+        return plain
+    return Power(_gamma(formulas), t) * term if plain is term else term
+
+
+def from_the_start(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    def rule(node: Term) -> Term | None:
+        if not isinstance(node, Step) or node.before is None:
+            return None
+        return Quantity("", node.symbol.replace("′", ""), formulas.working.steps[node.kind].before)
+
+    return rewritten(term, rule) if step.before is None and step.place.t is not None else None

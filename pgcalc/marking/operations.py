@@ -1,0 +1,120 @@
+"""What each kind of term does to spans, which decide, and to floats, which only screen."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from itertools import product
+from operator import add, mul, neg, sub, truediv
+from typing import Any, TypeAlias
+
+import sympy
+
+from pgcalc.marking.bounds import Polynomial, Span, bounded
+from pgcalc.marking.formulas import Total, with_parts
+from pgcalc.working import arrays
+from pgcalc.working.arrays import Value, combine, each
+from pgcalc.working.precision import decimal, monomials
+from pgcalc.working.scalars import UNKNOWNS, Scalar, is_symbolic
+from pgcalc.working.terms import Constant, Function, Power, Product, Quotient, Sum, Term
+from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
+
+Carry: TypeAlias = Callable[[Any], Any] | None
+Operation: TypeAlias = Any  # a function of the term, the way to carry, and its operands' values
+_STAND_INS = dict(zip(UNKNOWNS.values(), (0.3719, 0.8263, 1.5427), strict=False))
+
+
+def rough(a: Scalar) -> float:
+    """A value as a float, with arbitrary numbers for any symbols."""
+    if a.is_Rational:
+        return a.p / a.q
+    if is_symbolic(a):
+        return sum(float(decimal(factor)) * float(letters.subs(_STAND_INS)) for letters, factor in monomials(a).items())
+    return float(decimal(a))
+
+
+def _sum(term: Sum, carry: Carry, first: Value, *rest: Value) -> Value:
+    value = each(neg, first) if term.negated[0] else first
+    for entry, negated in zip(rest, term.negated[1:], strict=True):
+        value = combine(sub if negated else add, value, entry)
+    return value
+
+
+def _sum_of_products(carry: Carry, left: Iterable[Any], right: Iterable[Any]) -> Any:
+    products = map(mul, left, right)
+    return reduce(add, map(carry, products) if carry else products)
+
+
+def _dot(term: Term, carry: Carry, weights: Value, features: Value) -> Value:
+    if type(features[0]) is tuple:
+        weights, features = features, weights
+    if type(weights[0]) is tuple:
+        return tuple([_sum_of_products(carry, row, features) for row in weights])
+    return _sum_of_products(carry, weights, features)
+
+
+def _mean(term: Term, carry: Carry, chances: Value, outcomes: Value) -> Value:
+    columns = zip(*map(arrays.entries, outcomes), strict=True)
+    return arrays.shaped_like(outcomes[0], [_sum_of_products(carry, chances, column) for column in columns])
+
+
+def _function(term: Function, carry: Carry, argument: Value) -> Value:
+    if term.name not in ("exp", "ln", "sqrt"):
+        return _at_corners(term, carry, argument)
+
+    def apply(a: Any) -> Any:
+        if type(a) is Polynomial:
+            raise ArithmeticError
+        return getattr(a, term.name)() if type(a) is Span else getattr(math, term.name.replace("ln", "log"))(a)
+
+    return each(apply, argument)
+
+
+def shares(term: Term, carry: Carry, powers: Value, total: Any) -> Value:
+    """Each entry over the sum of them all. It is at the same end of its span in both places, which keeps π narrow."""
+    if type(total) is not Span:
+        return tuple([power / total for power in powers])
+
+    def share(power: Span) -> Span:
+        low, high = Span(power.low, power.low), Span(power.high, power.high)
+        return Span((low / (total - high + low)).low, (high / (Span(total.low, total.low) - low + high)).high)
+
+    return tuple(map(share, powers))
+
+
+def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
+    """Any other term works itself out exactly, with each operand at one end of its span and then the other."""
+
+    def exact(end: str, a: Any) -> Scalar:
+        if type(a) is Polynomial:
+            raise ArithmeticError
+        return sympy.Rational(*(getattr(a, end) if type(a) is Span else a).as_integer_ratio())
+
+    def at(ends: Iterable[str]) -> Value:
+        constants = [Constant(each(partial(exact, end), value)) for end, value in zip(ends, values, strict=True)]
+        return with_parts(term, *constants).evaluate({})
+
+    if type(arrays.entries(values[0])[0]) is float:
+        return each(rough, at(["low"] * len(values)))
+    ends = ("low", "high")
+    corners = product(ends, repeat=len(values)) if len(values) <= 3 else ([end] * len(values) for end in ends)
+    return reduce(partial(combine, Span.hull), (each(bounded, at(corner)) for corner in corners))
+
+
+# By the method that evaluates a term, so that a subclass which only prints differently is covered too.
+_OPERATIONS: dict[Any, Operation] = {
+    Sum.evaluate: _sum,
+    Product.evaluate: lambda term, carry, *factors: reduce(partial(combine, mul), factors),
+    Quotient.evaluate: lambda term, carry, top, bottom: combine(truediv, top, bottom),
+    Power.evaluate: lambda term, carry, base: each(lambda a: a**term.exponent, base),
+    Function.evaluate: _function,
+    Total.evaluate: lambda term, carry, vector: reduce(add, vector),
+    Stack.evaluate: lambda term, carry, *entries: entries,
+    Entry.evaluate: lambda term, carry, array: array[term.index],
+    Dot.evaluate: _dot,
+    Outer.evaluate: lambda term, carry, column, row: tuple([tuple([a * b for b in row]) for a in column]),
+    Mean.evaluate: _mean,
+}
+
+
+def operation(term: Term) -> Operation:
+    return _OPERATIONS.get(type(term).evaluate, _at_corners)
