@@ -51,7 +51,7 @@ def test_what_cannot_be_told_from_zero_is_marked(cli):
 
 
 def test_fractions_and_closed_forms_stand_beside_decimals(cli):
-    assert "= 20/9 ≈ 2.2222" in cli("grad-logpi --state left --action -0.3 --variance 0.09").out
+    assert "= [20/9, 0, 0] ≈ [2.2222, 0, 0]" in cli("grad-logpi --state left --action -0.3 --variance 0.09").out
     assert "√2 ≈ 1.4142" in cli("sample --mu 0 --variance 2 --z 1").out
 
 

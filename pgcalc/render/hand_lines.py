@@ -59,6 +59,7 @@ class HandLines:
     def __init__(self) -> None:
         self.parts: list[Step] = []
         self.powers: dict[tuple[str, int], Step] = {}
+        self.why_shift = "Shifting every preference alike leaves π as it is."  # said once
 
     def __call__(self, step: Step) -> Sequence[Step]:
         if step.choice is not None:
@@ -121,7 +122,7 @@ class HandLines:
         largest = max(h.evaluate({}), key=decimal)
         if not _LEAST_PREFERENCE <= decimal(largest) <= _MOST_PREFERENCE:
             h = shifted = self.part("Shifted", h - Series("max", [Constant(largest)], h))
-            shifted.note = "Shifting every preference alike leaves π as it is."
+            shifted.note, self.why_shift = self.why_shift, ""
         typical: Term = Exp(h)
         entries: list[Term] = [Exp(Constant(preference)) for preference in h.evaluate({})]
         for weight in weights:
