@@ -35,7 +35,7 @@ class Cursor:
                 openers.append(place)
             elif token.kind in (")", "]", "}", "end") and len(openers) > 1:
                 openers.pop()
-            elif token.kind == ",":
+            elif token.kind == "," and self.tokens[place + 1].kind not in ("", ")", "]"):
                 holds[openers[-1]].add("comma")
             elif token.spaced and token.kind in ("+", "-") and self.tokens[place + 1].spaced:
                 holds[openers[-1]].add("sign")
@@ -53,6 +53,10 @@ class Cursor:
 
     def take(self, *kinds: str) -> str:
         return self.advance().kind if self.next.kind in kinds else ""
+
+    def starts_an_exponent(self) -> bool:
+        before = [token.kind for token in self.tokens[max(self.at - 3, 0) : self.at]]
+        return "".join(before).rstrip("({+-").endswith("^")
 
     def since(self, start: int) -> tuple[int, int]:
         return start, self.peek(-1).end

@@ -7,6 +7,7 @@ factor   signs, then an atom, then any power, transpose or %
 atom     a number, a name, a call, a \\frac, or a list in brackets
 """
 
+import re
 from dataclasses import replace
 
 from pgcalc import limits
@@ -120,7 +121,7 @@ class _Parser(Cursor):
             return False
         if not token.spaced or token.kind in ("[", "begin") or not self.space_may_end_entry():
             return True
-        if _is_unknown(last):
+        if _is_unknown(last) and token.kind != "frac":
             return True
         # Nobody writes 0 or 1 as a coefficient, and ln(2) ln(3) is a list as people type one.
         coefficient = self.source(left).lstrip("-−+")
@@ -164,9 +165,10 @@ class _Parser(Cursor):
     def atom(self) -> Node:
         if self.next.kind not in ("number", *_STARTS_A_FACTOR):
             self.fail()
+        padded = re.match("0+(?=[0-9])", self.next.text) if self.starts_an_exponent() else None  # a calculator's 10^-03
         token = self.advance()
         if token.kind == "number":
-            return Number((token.start, token.end), read_digits(token.text))
+            return Number((token.start, token.end), read_digits(token.text[padded.end() if padded else 0 :]))
         if token.name and (token.kind == "name" or (token.kind == "prefix" and not self.starts_an_operand())):
             return token.name
         with self.nested():

@@ -48,7 +48,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # Words run together, as in lnpi or alphaG. A word with anything else in it, such as "expected", stays whole.
-_FIRST_OF_SEVERAL = re.compile(rf"({_KNOWN}|[Gx])(?=(?:{_KNOWN}|[Gx]){{1,8}}$)")
+_FIRST_OF_SEVERAL = re.compile(rf"({_KNOWN}|[Gx])(?=(?:{_KNOWN}|[Gx]){{1,8}}$)|ln(?=e$)")
 _SUBSCRIPT = re.compile(
     rf"_(?:{_FONT}|\{{)((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}|_([0-9]+|\\?[A-Za-z][A-Za-z0-9]*|[Α-ω])|([{_LOWERED}]+)"
 )

@@ -25,6 +25,8 @@ VALUES = {
     "3 / 4 × 10²": 75,
     "2^2 x 10^3": 4000,
     "1 + 2×10^2^2": 20001,
+    "4.5×10^-03": 0.0045,
+    "lne": 1,
     "log10(1000)": 3,
     "log₂(32)": 5,
     "log₂8": 3,
@@ -115,7 +117,7 @@ def test_two_readings_are_both_shown(key, form, text):
 
 
 def test_spaces_in_a_list():
-    assert [len(read_array(text)) for text in ("0 ln(2)", "ln(2) ln(3)", "½ ¼", "1/2 1/4", "2 ln 2, 3")] == [2] * 5
+    assert [len(read_array(text)) for text in ("0 ln(2)", "ln(2) ln(3)", "½ ¼,", "1/2 1/4", "2 ln 2, 3")] == [2] * 5
     with pytest.raises(InputError, match="two ways"):
         read_array("2 ln 2")
 
