@@ -81,6 +81,9 @@ class Solution(Output):
     def __init__(self, working: Working) -> None:
         self.working = working
 
+    def __reduce__(self) -> tuple[type, tuple[Working]]:
+        return Solution, (self.working,)  # without what it has cached
+
     @cached_property
     def steps(self) -> dict[str, SolvedStep]:
         """Every step by id, in working order."""

@@ -10,12 +10,19 @@ NAME_LENGTH = 80
 VECTOR_ENTRIES = 1_000
 ARRAY_ENTRIES = 25_000
 EPISODE_STEPS = 20_000
-# Time steps × the numbers that each one handles: parameters, or rewards in an n-step target.
-WORK = 1_000_000
+# Time steps × the numbers that each one handles: parameters, actions, rewards in an n-step target, and a few more.
+WORK = 300_000
+# The most bits of precision, and the most for WORK × bits.
+BITS = 40_000
+WORK_BITS = 900_000_000
 MDP_STATES = 50
 MDP_ACTIONS = 10
 MDP_PARAMETERS = 200
+THEOREM_ACTIONS = 100
+# States × actions × parameters.
+THEOREM_WORK = 40_000
 SYMBOLIC_TERMS = 16
+SYMBOLIC_STEPS = 200
 FILE_BYTES = 1_000_000
 FILE_VALUES = 100_000
 CLASS_BYTES = 20_000_000

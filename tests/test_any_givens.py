@@ -11,6 +11,8 @@ from pgcalc.problem.givens import WORKING_COMMANDS
 CHOICES = {
     "policy": ["gaussian", "softmax", "sigmoid"],
     "theta": ["1", "1,2", "1,0,-1", "1,0;0,2", "left=1,center=2", "a=1,2;b=0,1", "left=1,0;center=0,1", "ln(2),0"],
+    "theta-rows": ["states", "actions"],
+    "temperature": ["2"],
     "actions": ["a,b", "a,b,c", "a"],
     "sigma": ["0.5", "sqrt(2)"],
     "variance": ["2"],

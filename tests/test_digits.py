@@ -143,3 +143,15 @@ def test_exact_text_reads_back_as_the_value(problem, command):
 def test_carrying_works_as_on_paper(cli):
     line = "update --theta 0.5,1 --actions L,R --episode s,L,0,s,L,0,s,R,-5 --gamma 1 --alpha 0.1 --updates summed"
     assert cli(f"{line} --carry 3 --quiet").out == "[0.067, 1.433]\n"
+
+
+@given(st.integers(1, 400), st.sampled_from([1, -1]))
+def test_the_bounds_on_a_logarithm_near_one_hold_its_value(power, side):
+    low, high = scalars.ln(1 + sympy.Rational(side, 2**power)).bounds
+    with mp.workprec(2000):
+        assert mp.mpf(low) <= mp.log1p(side * mp.mpf(2) ** -power) <= mp.mpf(high)
+
+
+def test_an_unknown_function_is_not_taken_for_a_logarithm():
+    with pytest.raises(KeyError):
+        scalars.evaluate(sympy.atan(2), {})

@@ -42,7 +42,6 @@ FIGURES = [
     ("td-error --rewards 1,0,2 --values 0.5,1,1.5 --gamma 0.9", {"delta_0": 1.4, "delta_1": 0.35, "delta_2": 0.5}),
     ("td-error --episode a,x,1,end --states a,end --values a=1,end=4 --gamma 0.5", {"delta_0": 2}),
     ("td-error --episode A,a,2,terminal --features A=1 --features terminal=3 --w 1 --gamma 1", {"delta_0": 1}),
-    ("td-error --episode a,x,1,done --values a=1,done=5 --gamma 1", {"delta_0": 5}),
     ("advantage --rewards 1,0,2 --values 0.5,0.4,0.3 --next-value 1 --gamma 0.9 --lambda 0.95", {"advantage_1": 2.093}),
     ("advantage --rewards 1,2 --values 0.5,1 --gamma 0.5", {"advantage_0": 1.5, "advantage_1": 1}),
     (

@@ -7,7 +7,9 @@ import pgcalc
 from pgcalc.problem.numbers import read_number
 from pgcalc.problem.problem import read_problem
 from pgcalc.problem.readers import written
+from pgcalc.question.training import resolve_training
 from pgcalc.training import study
+from pgcalc.training.program import write_program
 from pgcalc.training.runs import carry_out
 
 THREE_WAYS = {
@@ -43,16 +45,16 @@ ALGORITHMS = [
 @pytest.mark.parametrize("algorithm", ALGORITHMS, ids=str)
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_a_sampled_episode_replayed_through_update_gives_the_same_parameters(setting, algorithm, max_steps):
-    setup = study.Setup(read_problem(SETTINGS[setting] | algorithm | {"gamma": 0.9, "seed": max_steps}))
-    program, _ = setup.program()
+    setup = resolve_training(read_problem(SETTINGS[setting] | algorithm | {"gamma": 0.9, "seed": max_steps}))
+    program = write_program(setup.plan, study.environment_of(setup), setup.n_step)
     run = carry_out(study.jobs_for(setup, program, read_number(0.002), study.Size(1, 1, max_steps))[0])
-    states, actions = setup.environment.states, setup.problem.get("actions")
+    states, actions = [state.name for state in setup.plan.batch[0].states], setup.tour.givens.get("actions")
     episode = [f"{states[s]},{actions[a] if actions else a},{reward}" for _, reward, a, s in run.last_steps]
     episode.append(states[run.last_state] if run.last_state >= 0 else "terminal")
-    givens = {key: written(value) for key, value in setup.problem.items()}
+    givens = {key: written(value) for key, value in setup.tour.givens.items()}
     replayed = pgcalc.solve("update", givens, episode=",".join(episode), alpha=0.002).result
     assert close(
-        list(run.parameters), flat([replayed[f"{parameter.stem}_new"] for parameter in program.parameters]), 1e-9
+        list(run.parameters), flat([replayed[f"{parameter.name}_new"] for parameter in program.parameters]), 1e-9
     )
 
 
@@ -101,3 +103,13 @@ def test_pictures_are_saved(cli, tmp_path, line, name, start):
 def test_a_bare_plot_draws_in_the_terminal(cli):
     drawing = cli("update --state left --z 1 --plot --alpha 0.05 --return 1").out
     assert all(part in drawing for part in ("π before", "π after", "68 %", "a = -0.3"))
+
+
+def test_an_mdp_with_nothing_to_choose():
+    moves = [{"state": "a", "action": "go", "next": "terminal", "reward": 2}]
+    mdp = {"states": "a", "actions": "go", "start": "a", "gamma": 1, "theta": 0, "transitions": moves}
+    assert pgcalc.train(mdp, alpha=0.1, episodes=3, runs=1).curves[0]["mean_return"] == [2, 2, 2]
+
+
+def test_a_curve_too_narrow_to_draw_is_refused(cli):
+    assert "too small" in cli("sample --mu 1 --sigma 1e-17 --z 1 --plot").err

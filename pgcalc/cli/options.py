@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from pgcalc.errors import InputError, quoted
-from pgcalc.problem.givens import GIVENS, Given
+from pgcalc.problem.givens import ALIASES, GIVENS, Given
 
 
 class Option(NamedTuple):
@@ -67,6 +67,7 @@ def _parameter(option: Option) -> Parameter:
     choices = option.metavar.split("|") if "|" in option.metavar else []
     declared = typer.Option(
         f"--{option.name}",
+        *(f"--{alias}" for alias, key in ALIASES.items() if key == option.name),
         metavar="WORD" if choices else option.metavar or None,
         help=_with_choices(option.help, choices),
         rich_help_panel=option.panel,

@@ -42,8 +42,8 @@ def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str
         streams.write(f"{line}\n" for line in verdicts or bare_results(working, printer.digits))
         if "seed" in working.defaults:
             streams.complain(f"the seed was {working.givens['seed']}.")
-        if working.unused or working.missing():
-            streams.complain(" ".join(notes(working, Notation(printer.digits))))
+        for note in notes(working, Notation(printer.digits), compared=False):
+            streams.complain(note)
     return WRONG_ANSWER if isinstance(output, api.Report) and not output.passed else 0
 
 

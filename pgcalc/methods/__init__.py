@@ -1,1 +1,1 @@
-"""The mathematics: policies, signals and the update that joins them."""
+"""The mathematics. It works frozen plans, and knows nothing of givens, flags or advice."""

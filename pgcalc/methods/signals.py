@@ -1,265 +1,189 @@
-"""An algorithm is a choice of signal: the number that multiplies the score in an update."""
+"""An algorithm is a choice of signal: the number that says how good an action turned out to be."""
 
-from pgcalc import limits
-from pgcalc.errors import InputError, MissingGiven, listed
-from pgcalc.methods import returns
-from pgcalc.methods.critic import CRITIC_KEYS, Critic
-from pgcalc.methods.parameters import Current
-from pgcalc.methods.states import LANE_REWARDS, LANE_STATES, baseline_in
-from pgcalc.methods.trajectories import Trajectory
-from pgcalc.methods.work import Work
-from pgcalc.working.precision import sign
-from pgcalc.working.steps import Note
-from pgcalc.working.terms import Quantity, Term
-from pgcalc.working.vector_terms import Dot
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
-ALGORITHMS = {"reinforce": "REINFORCE", "reinforce-baseline": "REINFORCE with baseline", "actor-critic": "actor-critic"}
-_LOOK_AHEAD_STEPS = 12
+from pgcalc.methods.batch import Batch, Episode, State
+from pgcalc.methods.critics import Critic
+from pgcalc.methods.discrete import PROBABILITIES, Discrete
+from pgcalc.methods.heads import Current
+from pgcalc.methods.policy import ACTION
+from pgcalc.methods.recorder import Line, Recorder, Stated
+from pgcalc.working.terms import Named, Quantity, Sum, Term
+from pgcalc.working.vector_terms import Entry, Mean
 
+# Works out the signal at a time step, with the parameters as they then stand.
+AtTime: TypeAlias = Callable[[int], Quantity]
 
-class Signal:
-    """The signals along one trajectory. Whatever is worked backwards from the end is done on construction."""
-
-    def __init__(self, work: Work, critic: Critic, trajectory: Trajectory, current: Current) -> None:
-        self.work, self.critic, self.trajectory = work, critic, trajectory
-        self.prepare(current)
-
-    def prepare(self, current: Current) -> None:
-        pass
-
-    def at(self, t: int, current: Current) -> Quantity:
-        raise NotImplementedError
+RETURN = Line("G", "Return", "Gₜ")
+ADVANTAGE = Line("advantage", "Advantage", "Âₜ")
+TD_ERROR = Line("delta", "TD error", "δₜ")
+VALUE = Line("V", "Value", "V")
 
 
-def _against(expected: str, signal: Quantity) -> Note:
-    verdicts = {1: f"Better than {expected}.", 0: f"Just as {expected}.", -1: f"Worse than {expected}.", None: ""}
-    return lambda n: verdicts[sign(signal.value)]
+def discounted_sum(rewards: Sequence[Term], gamma: Term, bootstrap: Term | None = None) -> Term:
+    """R₁ + γR₂ + … + γⁿV."""
+    first, *later = [*rewards] if bootstrap is None else [*rewards, bootstrap]
+    return Sum(first, *(gamma**k * term for k, term in enumerate(later, 1))) if later else first
 
 
+@TD_ERROR.formula
+def td_error(target: Term, value: Term) -> Term:
+    return target - value
+
+
+@ADVANTAGE.formula
+def advantage(outcome: Term, baseline: Term) -> Term:
+    return outcome - baseline
+
+
+class Signal(ABC):
+    def over(self, work: Recorder, batch: Batch, current: Current) -> Iterator[AtTime]:
+        """The signals of each episode in turn. A signal that depends on the whole batch overrides this."""
+        return (self.along(work, episode, current) for episode in batch)
+
+    @abstractmethod
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        """Whatever is worked backwards from the episode's end is done now."""
+
+
+@dataclass(frozen=True)
+class Known(Signal):
+    """A signal that is stated outright, or that stays a symbol."""
+
+    line: Line
+    stated: Stated | Quantity
+    otherwise: Signal | None = None
+
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        def implied() -> Quantity:
+            assert self.otherwise is not None
+            return self.otherwise.along(work, episode, current)(0)
+
+        stated = self.stated
+        return lambda t: work.unless_stated(stated, self.line, implied) if isinstance(stated, Stated) else stated
+
+
+@dataclass(frozen=True)
 class Return(Signal):
-    """Gₜ, as in REINFORCE."""
+    """Gₜ = Rₜ₊₁ + γGₜ₊₁, as in REINFORCE."""
 
-    def prepare(self, current: Current) -> None:
-        work, trajectory = self.work, self.trajectory
-        self.returns: dict[int, Quantity] = {}
-        if trajectory.lone:
-            return
-        work.take(trajectory.rewards[0].id)
-        gamma = work.given("gamma")
-        for t in trajectory.backwards(work, "Returns, from the end backwards"):
-            term = work.use(returns.step_return)(trajectory.rewards, t, gamma, self.returns.get(t + 1))
-            self.returns[t] = work.step("G", "Return", trajectory.mark("G", t), term)
-        if not trajectory.ended and (trajectory.number or 0) <= 3:
-            last = trajectory.state(trajectory.end).name or trajectory.state_symbol(trajectory.end)
-            work.note(
-                f"{trajectory.name} stops at {last}, which is not marked terminal. "
-                "A Monte Carlo return treats it as the end."
-            )
+    beyond: Critic | None = None  # gives the value of what follows an episode that was cut short
 
-    def at(self, t: int, current: Current) -> Quantity:
-        if not self.trajectory.lone:
-            return self.returns[t]
-        return self.work.stated("return", "G", "Return", self._from_rewards)
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        def rest() -> Quantity | None:
+            if self.beyond is None or episode.ended:
+                return None
+            return self.beyond.value(work, episode, episode.end, current, ahead=True)
 
-    def _from_rewards(self) -> Quantity:
-        work, rewards = self.work, self.trajectory.rewards
-        if not rewards:
-            if "return" in work:
-                raise MissingGiven("rewards")
-            self._offer_lane_reward()
-            return work.given("return")
-        work.take(rewards[0].id)
-        work.take("terminal")
-        if "reward" in work:
-            work.note("A lone reward is taken as the whole return of a one-step episode. For more, give --rewards.")
-            return work.step("G", "Return", "G", rewards[0])
-        return work.step("G", "Return", "G", work.use(returns.discounted_sum)(rewards, work.given("gamma")))
-
-    def _offer_lane_reward(self) -> None:
-        name = self.trajectory.state(0).name
-        if self.critic.states.lane and name and type(self) is Return and "baseline" not in self.work:
-            reward = LANE_REWARDS[LANE_STATES.place(name, "the states")]
-            effect = "." if reward else ", which leaves θ unchanged."
-            self.work.note(f"In the course, a one-step episode from {name} pays {reward} (--return {reward}){effect}")
+        if episode.lone:
+            return lambda t: work.step(RETURN.of(discounted_sum(episode.rewards, episode.discounts[0], rest())))
+        returns: dict[int, Quantity] = {}
+        for t in episode.backwards(work, "Returns, from the end backwards"):
+            later = returns.get(t + 1) or rest()
+            returns[t] = work.step(RETURN.of(discounted_sum([episode.rewards[t]], episode.discounts[t], later)))
+        return returns.__getitem__
 
 
-class ReturnLessBaseline(Return):
+@dataclass(frozen=True)
+class LessBaseline(Signal):
     """Gₜ - b(Sₜ), with the baseline fixed."""
 
-    def at(self, t: int, current: Current) -> Quantity:
-        work, trajectory = self.work, self.trajectory
-        baseline = baseline_in(work, self.critic.states, trajectory.state(t), trajectory.state_symbol(t))
-        term = work.use(returns.above_baseline)(super().at(t, current), baseline)
-        step = work.step("advantage", "Advantage", trajectory.mark("Â", t), term)
-        step.note = _against("the baseline", step)
-        return step
+    returns: Signal
+    baselines: Mapping[State, Quantity]
+
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        returns = self.returns.along(work, episode, current)
+
+        def at(t: int) -> Quantity:
+            b = self.baselines[episode.states[t]]
+            symbol = b.symbol.replace("(s)", f"({episode.state_symbol(t)})")
+            return work.step(advantage(returns(t), Quantity(b.id, symbol, b.value)))
+
+        return at
 
 
-class ReturnLessValue(Return):
+@dataclass(frozen=True)
+class LessValue(Signal):
     """δ = Gₜ - V(Sₜ), with the critic as the baseline."""
 
-    def at(self, t: int, current: Current) -> Quantity:
-        work = self.work
-        term = work.use(returns.above_baseline)(super().at(t, current), self.critic.value(self.trajectory, t, current))
-        step = work.step("delta", "Advantage", self.trajectory.mark("δ", t), term)
-        step.note = _against("the critic expected", step)
-        return step
+    returns: Signal
+    critic: Critic
 
-
-class Bootstrapped(Signal):
-    """δ = n rewards and a discounted V, less V(Sₜ)."""
-
-    def prepare(self, current: Current) -> None:
-        self.n = self.work.take("n-step") or 1
-        if min(self.n, self.trajectory.end) * len(self.trajectory.times) > limits.WORK:
-            raise InputError(f"n-step: n times the number of steps is above {limits.WORK:,}, which is the limit.")
-
-    def reach(self, t: int) -> tuple[list[Quantity], int]:
-        """The rewards in the target for time t, and the time of the value that follows them."""
-        if not self.trajectory.rewards:
-            raise MissingGiven("reward is missing. Give --reward, or state the TD error itself with --delta.")
-        self.work.take(self.trajectory.rewards[0].id)
-        end = min(t + self.n, self.trajectory.end)
-        return self.trajectory.rewards[t:end], end
-
-    def at(self, t: int, current: Current) -> Quantity:
-        work, trajectory = self.work, self.trajectory
-        rewards, end = self.reach(t)
-        if trajectory.lone and end < trajectory.end and type(work.problem.get("values")) is not tuple:
-            raise MissingGiven(
-                f"rewards: there are {trajectory.end}, but the target takes {self.n}. Give --n-step {trajectory.end} "
-                "if the next state is the one after them all, or give a single --reward."
-            )
-        value = self.critic.value(trajectory, t, current)
-        next_value = self.critic.value(trajectory, end, current, ahead=True)
-        term = work.use(returns.td_target)(rewards, work.given("gamma"), next_value, value)
-        target = work.step("target", "Target", "", term)
-        step = work.step(
-            "delta", "TD error", trajectory.mark("δ", t), work.use(returns.td_error)(target, value, next_value)
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        returns = self.returns.along(work, episode, current)
+        return lambda t: work.step(
+            td_error(returns(t), self.critic.value(work, episode, t, current))._replace(label="Advantage")
         )
-        step.note = _against("the critic expected", step)
-        return step
 
 
-class Gae(Bootstrapped):
-    """Âₜ = δₜ + γλÂₜ₊₁, for a critic that stays as it is through the trajectory."""
+@dataclass(frozen=True)
+class NStepReturn(Signal):
+    """n rewards, and then the critic's value."""
 
-    def prepare(self, current: Current) -> None:
-        work, trajectory = self.work, self.trajectory
-        if "n-step" in work:
-            raise InputError("lambda and n-step are two different signals. Give only one of them.")
-        self.n = 1
-        self.gamma, self.trace = work.given("gamma"), work.given("lambda")
-        self.advantages: dict[int, Quantity] = {}
-        if trajectory.lone and trajectory.end == 1:
-            delta = Bootstrapped.at(self, 0, current)
-            self.advantages[0] = work.step("advantage", "GAE", "Â", delta)
-        elif trajectory.lone and type(work.problem.get("values")) is not tuple:
-            raise MissingGiven("lambda needs the value of every state. Give --values as a list, or an --episode.")
-        else:
-            self.work_backwards(current)
+    critic: Critic | None  # None if every episode ends within n steps
+    n: int
 
-    def work_backwards(self, current: Current) -> None:
-        work, trajectory = self.work, self.trajectory
-        lone, trajectory.lone = trajectory.lone, False  # even one update needs every later δ
-        for t in trajectory.backwards(work, "Advantages, from the end backwards"):
-            term = work.use(returns.smoothed)(
-                Bootstrapped.at(self, t, current), self.gamma, self.trace, self.advantages.get(t + 1)
-            )
-            self.advantages[t] = work.step("advantage", "GAE", trajectory.mark("Â", t), term)
-        trajectory.lone = lone
+    def target(self, work: Recorder, episode: Episode, t: int, current: Current) -> Term:
+        end = min(t + self.n, episode.end)
+        ahead = self.critic.value(work, episode, end, current, ahead=True) if self.critic else None
+        return discounted_sum(episode.rewards[t:end], episode.discounts[t], ahead)
 
-    def at(self, t: int, current: Current) -> Quantity:
-        return self.advantages[t]
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        return lambda t: work.step(RETURN.of(self.target(work, episode, t, current)))
 
 
-class GaeLookingAhead(Gae):
-    """GAE with the weights that the step before left: every later δ is worked again at each step."""
+@dataclass(frozen=True)
+class Bootstrapped(NStepReturn):
+    """δ = the n-step target, less V(Sₜ)."""
 
-    def work_backwards(self, current: Current) -> None:
-        self.work.note("The critic learns as it goes, so each step works the later δs with its own w.")
+    critic: Critic
 
-    def at(self, t: int, current: Current) -> Quantity:
-        work, trajectory = self.work, self.trajectory
-        deltas = [Bootstrapped.at(self, t, current)]
-        for later in range(t + 1, trajectory.end):
-            with work.aside():
-                Bootstrapped.at(self, later, current)
-                target, value = (work.working.steps[work.place.id(kind)] for kind in ("target", "V"))
-            symbol = trajectory.mark("δ", later)
-            deltas.append(work.step(f"delta_{later}_seen_from", "Later TD error", symbol, target.term - value))
-        term: Term = deltas[-1]
-        for delta in reversed(deltas[:-1]):
-            term = work.use(returns.smoothed)(delta, self.gamma, self.trace, term)
-        return work.step("advantage", "GAE", trajectory.mark("Â", t), term)
-
-
-class GaeRegrouped(Gae):
-    """The same for a long episode, at a cost that grows only linearly.
-
-    Âₜ is linear in w, so its reward part and its feature part are each summed once, and not again at every step.
-    """
-
-    def work_backwards(self, current: Current) -> None:
-        work, trajectory = self.work, self.trajectory
-        self.rewards: dict[int, Quantity] = {}
-        self.features: dict[int, Quantity] = {}
-        work.note(
-            "As the critic learns, each Â uses the current w in all its δs. It is worked as ρ + wᵀζ, "
-            "which is that sum regrouped."
+    def error(self, work: Recorder, episode: Episode, t: int, current: Current) -> Quantity:
+        value = self.critic.value(work, episode, t, current)
+        return work.step(
+            td_error(work.step(Line("target", "Target", "", self.target(work, episode, t, current))), value)
         )
-        for t in trajectory.backwards(work, "GAE's sums, from the end backwards"):
-            term = work.use(returns.smoothed)(trajectory.rewards[t], self.gamma, self.trace, self.rewards.get(t + 1))
-            self.rewards[t] = work.step("gae_rewards", "Rewards", trajectory.mark("ρ", t), term)
-            term = work.use(returns.smoothed)(self._feature_change(t), self.gamma, self.trace, self.features.get(t + 1))
-            self.features[t] = work.step("gae_features", "Features", trajectory.mark("ζ", t), term)
 
-    def _feature_change(self, t: int) -> Term:
-        trajectory = self.trajectory
-        here = self.critic.gradient(trajectory, t)
-        following = None if trajectory.ended and t + 1 == trajectory.end else self.critic.gradient(trajectory, t + 1)
-        assert here is not None
-        return -here if following is None else self.gamma * following - here
-
-    def at(self, t: int, current: Current) -> Quantity:
-        assert self.critic.parameter is not None
-        Bootstrapped.at(self, t, current)
-        term = self.rewards[t] + Dot(current[self.critic.parameter.key], self.features[t])
-        return self.work.step("advantage", "GAE", self.trajectory.mark("Â", t), term)
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        return lambda t: self.error(work, episode, t, current)
 
 
-def choose_algorithm(work: Work) -> str:
-    if algorithm := work.take("algorithm"):
-        return algorithm
-    if not work.any_of(*CRITIC_KEYS, "next-value") or "q" in work:
-        return "reinforce"
-    if work.any_of("n-step", "lambda", "delta", "advantage"):
-        return "actor-critic"
-    bootstraps = "episode" not in work and bool(work.any_of("next-state", "next-x", "next-value", "terminal"))
-    if bootstraps != bool(work.any_of("return", "rewards")):
-        return "actor-critic" if bootstraps else "reinforce-baseline"
-    choices = "Give --algorithm reinforce-baseline or --algorithm actor-critic."
-    if "episode" in work or bootstraps:
-        givens = (
-            ["an episode"]
-            if "episode" in work
-            else work.any_of("return", "rewards", "next-state", "next-x", "next-value", "terminal")
-        )
-        raise InputError(f"algorithm: a critic with {listed(givens)} fits two algorithms. {choices}")
-    raise InputError(
-        "algorithm: a critic with no next state fits two algorithms. For actor-critic, give --reward with "
-        "--next-state, --next-value or --terminal. For REINFORCE with a baseline, give --return."
-    )
+@VALUE.formula
+def state_value(pi: Term, q: Term) -> Term:
+    return Mean(pi, q)
 
 
-def signal_for(work: Work, algorithm: str, critic_learns_as_it_goes: bool = False) -> type[Signal]:
-    if algorithm == "actor-critic":
-        if "lambda" in work:
-            if not critic_learns_as_it_goes or "episode" not in work:
-                return Gae
-            longest = max(len(episode.rewards) for episode in work.problem["episode"])
-            return GaeLookingAhead if longest <= _LOOK_AHEAD_STEPS else GaeRegrouped
-        return Bootstrapped
-    if "baseline" in work:
-        return ReturnLessBaseline
-    return ReturnLessValue if algorithm == "reinforce-baseline" else Return
+@dataclass(frozen=True)
+class ActionValues(Signal):
+    """Q(s,a) - V(s): for the action taken if there is one, and otherwise for every action."""
+
+    q: Quantity
+    actions: tuple[str, ...]
+    baseline: Quantity | Critic | None  # None takes Σ π Q
+    stated_value: Stated | None = None
+    policy: Discrete | None = None
+
+    def _baseline(self, work: Recorder, episode: Episode, current: Current) -> Term:
+        def mean() -> Quantity:
+            assert self.policy is not None
+            pi = work.known(PROBABILITIES) or self.policy.at(work, episode.states[0], current).pi
+            return work.step(state_value(pi, self.q))
+
+        if isinstance(self.baseline, Quantity):
+            return self.baseline
+        if self.baseline:
+            return Named("V", self.baseline.value(work, episode, 0, current))
+        return Named("V", work.unless_stated(self.stated_value, VALUE, mean))
+
+    def along(self, work: Recorder, episode: Episode, current: Current) -> AtTime:
+        def at(t: int) -> Quantity:
+            baseline = self._baseline(work, episode, current)
+            action = episode.actions and (work.known(ACTION) or episode.actions[0])
+            if isinstance(action, Quantity):
+                return work.step(advantage(Entry("Q(s,a)", self.q, int(action.value)), baseline))
+            return work.step(advantage(self.q, baseline), self.actions)
+
+        return at

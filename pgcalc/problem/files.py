@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, printable, quoted
-from pgcalc.problem.problem import Problem, read_problem
+from pgcalc.problem.problem import Problem, read_output, read_problem
 
 SCHEMA = 1
 _OWN_OUTPUT = '"schema"'
@@ -140,7 +140,7 @@ def parse_problem(text: str, carry_on: bool = False) -> Problem:
         )
     if not isinstance(givens, dict):
         raise InputError("this output has no problem to go on from. If a result holds a symbol, give its number first.")
-    return read_problem(givens if carry_on else givens | {"find": document.get("command")})
+    return read_output(givens if carry_on else givens | {"find": document.get("command")}, with_transition=not carry_on)
 
 
 def load_problem(path: str, carry_on: bool = False) -> Problem:

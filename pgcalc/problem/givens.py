@@ -48,6 +48,8 @@ GIVENS = {given.key: given for given in [
         "Policy",
         ("policy", "name", "", "gaussian, softmax or sigmoid. Left out, the other givens decide.", _POLICY),
         ("theta", "parameters", "θ", "The policy's parameters: a vector, a matrix or a table.", f"mu {_POLICY}"),
+        ("theta-rows", "actions|states", "", "What the rows of a matrix θ are. features means states.", _POLICY),
+        ("temperature", "positive", "τ", "τ in π = softmax(h/τ), also for a sigmoid.", _POLICY),
         ("actions", "names", "", "The names of the discrete actions, in order.", _POLICY),
         ("sigma", "positive", "σ", "The Gaussian's standard deviation.", f"{_ACTING} train"),
         ("variance", "positive", "σ²", "The Gaussian's variance, in place of sigma.", f"{_ACTING} train"),
@@ -107,7 +109,7 @@ GIVENS = {given.key: given for given in [
     *_group(
         "Stated outright",
         ("mu", "number", "μ", "The Gaussian's mean.", _ACTING),
-        ("preferences", "by_name", "h", "The preferences, one for each action.", f"{_ACTING} advantage theorem"),
+        ("preferences", "by_name", "h", "The logits, one for each action.", f"{_ACTING} advantage theorem"),
         ("pi", "by_name", "π", "The probabilities, or the taken action's alone.", f"{_ACTING} advantage theorem"),
         ("grad-logpi", "array", "∇ ln π", "The score.", "update"),
         ("return", "number", "G", "The return.", "advantage update"),
@@ -133,6 +135,7 @@ GIVENS = {given.key: given for given in [
 ]}
 # fmt: on
 
+ALIASES = {"logits": "preferences"}
 # Givens that say the same thing in different ways. A flag displaces a file's alternatives to it.
 ALTERNATIVES = (
     ("sigma", "variance", "log-sigma", "theta-sigma"),
@@ -161,6 +164,7 @@ def displaced_by(key: str) -> set[str]:
 
 def canonical_key(text: object) -> str:
     key = str(text).strip().casefold().replace("_", "-").replace(" ", "-").strip("-")
+    key = ALIASES.get(key, key)
     if key not in GIVENS:
         by_symbol = {given.symbol: name for name, given in GIVENS.items()}
         offer = did_you_mean(by_symbol.get(str(text), key), GIVENS) or " pgcalc update --help lists them."

@@ -5,8 +5,10 @@ from typing import Any, TypeAlias
 
 from pgcalc.errors import InputError, listed
 from pgcalc.problem.givens import ALTERNATIVES, GIVENS, canonical_key, displaced_by
+from pgcalc.problem.numbers import Table
 from pgcalc.problem.readers import read_given
 from pgcalc.working.arrays import is_matrix
+from pgcalc.working.scalars import ZERO
 
 Problem: TypeAlias = dict[str, Any]
 
@@ -31,6 +33,19 @@ def read_problem(raw: Mapping[Any, Any]) -> Problem:
         if len(set(clashing) - {"seed"}) > 1:
             raise InputError(f"{listed(clashing)} say the same thing in different ways. Give only one of them.")
     return {key: value for key, value in problem.items() if value is not False}
+
+
+def read_output(givens: Mapping[str, Any], with_transition: bool) -> Problem:
+    """The givens in pgcalc's own output, with what version 1.0.0 left unsaid. Later output says it, if only by null."""
+    problem = read_problem(givens)
+    if "theta-rows" not in givens and is_matrix(problem.get("theta")):
+        problem["theta-rows"] = "actions"
+    table = problem.get("features", problem.get("values"))
+    if with_transition and isinstance(table, Table) and not problem.keys() & {"states", "terminal"}:
+        marked = [name for name in table.names if name.casefold() in ("end", "done")]
+        if any(table.at(name, "") is not ZERO for name in marked):  # such a state was an ordinary one
+            problem["states"] = table.names
+    return problem
 
 
 def overridden(problem: Problem, flags: Problem) -> Problem:

@@ -18,7 +18,7 @@ from pgcalc.working.scalars import ONE, Scalar
 
 _REWARD_LABEL = re.compile(r"[Rr]_?\{?(\d{1,5})\}?\s*=\s*")
 _CHOICE_ALIASES = {
-    "a2c": "actor-critic", "ac": "actor-critic", "reinforce-with-baseline": "reinforce-baseline",
+    "features": "states", "a2c": "actor-critic", "ac": "actor-critic", "reinforce-with-baseline": "reinforce-baseline",
     "lane": "lane-keeping", "grad-log-pi": "grad-logpi", "gaussian": "gaussian-mean", "md": "markdown",
     "tex": "latex", "log-derivative-trick": "log-derivative",
 }  # fmt: skip

@@ -94,8 +94,14 @@ def problem_file(givens: dict[str, Any]) -> dict[str, Any]:
     return {key: written(value) for key, value in givens.items()}
 
 
+def _problem_in_output(givens: dict[str, Any]) -> dict[str, Any]:
+    """Null says that a matrix θ's rows are still unknown. Without the key, they would be read back as actions."""
+    unknown = {"theta-rows": None} if arrays.is_matrix(givens.get("theta")) and "theta-rows" not in givens else {}
+    return problem_file(givens) | unknown
+
+
 def _head(working: Working) -> dict[str, Any]:
-    head = {"schema": SCHEMA, "command": working.command, "givens": problem_file(working.givens)}
+    head = {"schema": SCHEMA, "command": working.command, "givens": _problem_in_output(working.givens)}
     head |= {"defaults": working.defaults, "missing": working.missing()}
     return head | ({"conventions": working.conventions} if working.conventions else {})
 
@@ -103,7 +109,7 @@ def _head(working: Working) -> dict[str, Any]:
 def _tail(working: Working, n: Notation) -> dict[str, Any]:
     return {
         "result": {step.id: value_of(step) for step in working.results},
-        "next": None if working.next is None else problem_file(working.next),
+        "next": None if working.next is None else _problem_in_output(working.next),
         "notes": [say(rule, n) for rule in working.rules] + notes(working, n),
     }
 

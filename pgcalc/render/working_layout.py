@@ -10,6 +10,7 @@ from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
 from pgcalc.render.hand_lines import HandLines, Part
+from pgcalc.tutor.conventions import comparisons
 from pgcalc.working.arrays import Value, is_matrix
 from pgcalc.working.interval import BITS, START_BITS
 from pgcalc.working.notation import Notation
@@ -116,6 +117,9 @@ def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
     for key in GIVENS:
         if key in working.givens and key not in working.unused and key not in _SAID_ELSEWHERE:
             remark = " (default)" if key in working.defaults else ""
+            if key == "theta-rows" and working.theta_rows:
+                facts.append(Fact("", f"rows of θ: {', '.join(working.theta_rows)}"))
+                continue
             facts += [Fact(f.math, f.text + remark) for f in _facts_for(key, working.givens[key], style, brief)]
         facts += [
             Fact(_stated(style.inline, known.symbol, known.value)) for known in working.implied if known.id == key
@@ -143,8 +147,8 @@ def _summary(summary: Summary, n: Notation) -> list[Block]:
     return [Heading(summary.heading), Grid(summary.columns, [[_cell(cell, n) for cell in row] for row in summary.rows])]
 
 
-def notes(working: Working, n: Notation) -> list[str]:
-    said = [text for note in working.notes if (text := say(note, n))]
+def notes(working: Working, n: Notation, compared: bool = True) -> list[str]:
+    said = [*(comparisons(working, n) if compared else ()), *(say(note, n) for note in working.notes)]
     if "carry" in working.givens:
         said.append(f"Each step is rounded to {working.givens['carry']} places and carried on, as on paper.")
     if missing := working.missing():
@@ -162,7 +166,7 @@ def result_facts(working: Working, style: Style) -> Facts:
             continue
         n = style.inline
         links = " ".join(f"{_symbol(n, relation)} {text}" for relation, text in result_links(step, n))
-        which = f" ({step.state})" if step.kind.startswith("mu_") and working.command == "mu" else ""
+        which = f" ({step.state})" if step.id != "mu" and working.command == "mu" else ""
         if step.place.episode:
             which += f" (episode {step.place.episode})"
         facts.append(Fact(f"{left_side(step, n)} {links}", which))

@@ -4,9 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from itertools import accumulate
 
-from pgcalc.methods.states import LANE_REWARDS, LANE_STATES
 from pgcalc.methods.theory.mdp import Mdp
-from pgcalc.problem.text import Names
+from pgcalc.question.states import LANE_REWARDS
 from pgcalc.training.source import Lines, indented, thresholds
 from pgcalc.working.precision import decimal
 
@@ -14,7 +13,6 @@ END = -1
 
 
 class Environment(ABC):
-    states: Names
     start: str  # an expression for the first state
 
     @abstractmethod
@@ -31,7 +29,7 @@ def _logged(event: int, reward: float, action: int | str, state: int) -> str:
 
 class Tabular(Environment):
     def __init__(self, mdp: Mdp) -> None:
-        self.states, self.start, self._first = mdp.states, str(mdp.start), mdp.start
+        self.start, self._first = str(mdp.start), mdp.start
         self.outcomes = [
             [
                 [
@@ -50,7 +48,7 @@ class Tabular(Environment):
 
     def best_return(self, gamma: float, sigma: float) -> float | None:
         """By value iteration; None if it does not settle, as when a loop pays for ever."""
-        values = [0.0] * (len(self.states) + 1)  # the last is the terminal state's
+        values = [0.0] * (len(self.outcomes) + 1)  # the last is the terminal state's
         for _ in range(2_000_000 // sum(len(each) for state in self.outcomes for each in state)):
             new = [
                 max(sum(p * (r + gamma * values[s]) for s, r, p in each) for each in state) for state in self.outcomes
@@ -68,7 +66,6 @@ class LaneKeeping(Environment):
     """
 
     GAIN, STEPS = 1.25, 20
-    states = LANE_STATES
     start = "int(3.0 * random())"
 
     def move(self, state: int, action: int | str, event: int) -> Lines:

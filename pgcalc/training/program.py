@@ -1,26 +1,28 @@
 """Writes the Python function for one run: an environment's moves and the traced formulas, inside one loop."""
 
+from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import sympy
 
-from pgcalc.methods import returns
-from pgcalc.methods.parameters import Parameter
-from pgcalc.methods.policies import gaussian
-from pgcalc.methods.policies.discrete import Discrete
-from pgcalc.methods.states import State
-from pgcalc.problem.problem import Problem
+from pgcalc.methods import gaussian
+from pgcalc.methods.batch import State
+from pgcalc.methods.discrete import Discrete
+from pgcalc.methods.heads import Parameter, starting
+from pgcalc.methods.signals import discounted_sum
+from pgcalc.methods.update import Update
 from pgcalc.training.environments import Environment
 from pgcalc.training.source import Lines, assignments, code, dispatch, indented, thresholds
-from pgcalc.training.tracing import Trace
+from pgcalc.training.tracing import Trace, in_symbols, symbol
 from pgcalc.working import arrays
 from pgcalc.working.precision import decimal
-from pgcalc.working.terms import Quantity
+from pgcalc.working.scalars import add
 
 _RUN = """
 def run(random, gauss, parameters, step_size, critic_step_size, episodes, max_steps):
     {names}, = parameters
-    totals, cut, diverged = [], [], False
+    totals, cut, diverged, played = [], [], False, None
     while len(totals) < episodes:
         steps, weight, s = [], 1.0, {start}
         record = steps.append
@@ -30,13 +32,15 @@ def run(random, gauss, parameters, step_size, critic_step_size, episodes, max_st
         except (OverflowError, ZeroDivisionError):
             sound = False
         if not sound:
-            if diverged:
-                raise OverflowError
             # The run goes on with its last sound policy, and learns no more.
+            if diverged:  # even that one cannot be played, so it takes the one before
+                if not played:
+                    raise OverflowError
+                parameters, played = played, None
             {names}, = parameters
             diverged, step_size, critic_step_size = True, 0.0, 0.0
             continue
-        parameters = {names},
+        parameters, played = ({names},), parameters
         totals.append(total)
         cut.append(s >= 0)
     return totals, cut, diverged, parameters, steps, s
@@ -87,36 +91,35 @@ def _block(lines: Lines, depth: int = 0) -> str:
     return "\n".join(indented(lines, depth))
 
 
-def _symbol(name: str) -> Quantity:
-    return Quantity(name, name, sympy.Symbol(name))
+def _entries(parameters: list[Parameter]) -> list[sympy.Expr]:
+    return [entry for parameter in parameters if parameter.start for entry in arrays.entries(parameter.start.value)]
 
 
-def write_program(
-    problem: Problem, environment: Environment, parameters: list[Parameter], n_step: int | None
-) -> Program:
+def write_program(plan: Update, environment: Environment, n_step: int | None) -> Program:
     """`n_step` is None for a Monte Carlo method. Only numbers and names of our own reach the source."""
-    symbolic, names, start = problem | {"alpha-w": sympy.Symbol("critic_step_size")}, [], []
-    for parameter in parameters:
-        assert parameter.start is not None
-        entries = arrays.entries(parameter.start.value)
-        own = [f"{parameter.stem}_{place}" for place in range(len(entries))]
-        symbolic[parameter.key] = parameter.as_given(arrays.shaped_like(parameter.start.value, map(sympy.Symbol, own)))
-        names += own
-        start += [float(decimal(entry)) for entry in entries]
-    actions = problem.get("actions") or [sympy.Symbol("a")]
-    traces = [[Trace(symbolic, state, action) for action in actions] for state in environment.states]
+    parameters, states, gamma = plan.learned, plan.batch[0].states[:-1], plan.batch[0].discounts[0]
+    plan = replace(
+        plan,
+        actors=tuple(in_symbols(actor, "step_size") for actor in plan.actors),
+        critic_learner=plan.critic_learner and in_symbols(plan.critic_learner, "critic_step_size"),
+    )
+    names, start = [entry.name for entry in _entries(plan.learned)], [float(decimal(e)) for e in _entries(parameters)]
+    actions = (
+        [*map(sympy.Integer, range(len(plan.policy.actions)))]
+        if isinstance(plan.policy, Discrete)
+        else [sympy.Symbol("a")]
+    )
+    traces = [[Trace(plan, state, action) for action in actions] for state in states]
     learning = [[trace.learning() for trace in row] for row in traces]
     events = [list(lines) for lines in dict.fromkeys(tuple(lines) for row in learning for lines in row)]
-    policies, acts = zip(
-        *(
-            _acting(environment, state, traces[state][0], [events.index(lines) for lines in row])
-            for state, row in enumerate(learning)
-        ),
-        strict=True,
-    )
+    policies, acts = [], []
+    for row, state in enumerate(states):
+        own = [events.index(lines) for lines in learning[row]]
+        policy, act = _acting(plan, environment, row, state, traces[row][0], own)
+        policies.append(policy)
+        acts.append(act)
 
-    gamma = Quantity("gamma", "γ", problem["gamma"])
-    backup = code(returns.step_return([_symbol("reward")], 0, gamma, _symbol("target")).evaluate({}))
+    backup = code(discounted_sum([symbol("reward")], gamma, symbol("target")).evaluate({}))
     learn = dispatch("event", events)
     if any("weight" in line for line in learn):
         learn = [*learn, f"weight *= {code(gamma.value)}"]
@@ -128,7 +131,7 @@ def write_program(
         )
     else:
         act = dispatch("s", [policy + act for policy, act in zip(policies, acts, strict=True)])
-        value = dispatch("s", [[f"target = {code(row[0].value('V'))}"] for row in traces])
+        value = dispatch("s", [[f"target = {code(row[0].steps['V'].value)}"] for row in traces])
         episode = _BOOTSTRAPPING.format(
             act=_block(act, 1), n=n_step, value=_block(value, 3), backup=backup, learn=_block(learn, 2), returns=totals
         )
@@ -141,15 +144,16 @@ def write_program(
     return Program(source, parameters, start)
 
 
-def _acting(environment: Environment, state: int, trace: Trace, events: list[int]) -> tuple[Lines, Lines]:
+def _acting(
+    plan: Update, environment: Environment, row: int, state: State, trace: Trace, events: list[int]
+) -> tuple[Lines, Lines]:
     """Lines that work out the policy in a state, and lines that then act on it."""
-    policy = trace.update.policy
-    if isinstance(policy, Discrete):
-        totals = {f"below_{state}_{action}": total for action, total in enumerate(trace.running_totals())}
-        moves = [environment.move(state, action, event) for action, event in enumerate(events)]
+    if isinstance(plan.policy, Discrete):
+        totals = {f"below_{row}_{a}": total for a, total in enumerate(accumulate(trace.steps["pi"].value[:-1], add))}
+        moves = [environment.move(row, action, event) for action, event in enumerate(events)]
         return trace.prelude + assignments(totals), thresholds(list(totals), moves)
-    normal = policy.distribution(State(environment.states[state]), trace.before)
-    mean, sigma = _symbol(f"mean_{state}"), _symbol(f"spread_{state}")
-    draw = gaussian.sampled(normal._replace(mean=mean, sigma=sigma), _symbol("z")).evaluate({})
+    normal = plan.policy.at(trace, state, starting(*plan.learned))
+    mean, sigma = symbol(f"mean_{row}"), symbol(f"spread_{row}")
+    draw = gaussian.sampled(mean, sigma, symbol("z")).term.evaluate({})
     lines = assignments({mean.id: normal.mean.value, sigma.id: normal.sigma.evaluate({})})
-    return lines, ["z = gauss()", f"a = {code(draw)}", *environment.move(state, "a", events[0])]
+    return lines, ["z = gauss()", f"a = {code(draw)}", *environment.move(row, "a", events[0])]

@@ -1,6 +1,5 @@
 """`train`: sets up the runs for each step size, and sums them up."""
 
-import random
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import islice
@@ -10,26 +9,24 @@ from typing import Any, NamedTuple
 import sympy
 
 from pgcalc import limits
-from pgcalc.errors import InputError, MissingGiven, listed
-from pgcalc.methods.critic import CRITIC_KEYS
-from pgcalc.methods.states import LANE_SIGMA, LANE_STATES, LANE_THETA
-from pgcalc.methods.theory.mdp import corridor_givens, read_mdp
-from pgcalc.problem.givens import GIVENS
-from pgcalc.problem.numbers import Table, read_vector
+from pgcalc.errors import InputError, MissingGiven
+from pgcalc.methods.gaussian import Gaussian
+from pgcalc.methods.heads import starting
+from pgcalc.methods.recorder import Recorder
 from pgcalc.problem.problem import Problem
+from pgcalc.question.training import Training, resolve_training
 from pgcalc.solver import solve
 from pgcalc.training.environments import Environment, LaneKeeping, Tabular
 from pgcalc.training.program import Program, write_program
 from pgcalc.training.runs import Job, Run, carry_out_all
-from pgcalc.training.tracing import Trace
+from pgcalc.tutor import conventions
+from pgcalc.tutor.remarks import no_effect
 from pgcalc.working import arrays
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, ZERO, Scalar
 from pgcalc.working.steps import Working
 
-_CORRIDOR_START = "-1.47,1.47"  # goes right about 5 % of the time
 _CURVE_POINTS = 50
-_ENVIRONMENT_KEYS = ("env", "start", "transitions", "find", "title", "seed", "n-step", "alpha", "alpha-w", "gamma")
 
 
 class Size(NamedTuple):
@@ -58,135 +55,50 @@ class Study(NamedTuple):
     curves: list[Curve]
 
 
-class Setup:
-    def __init__(self, stated: Problem) -> None:
-        self.stated = stated
-        self.defaults: Problem = {}
-        if transient := [key for key in stated if GIVENS[key].transient and key not in ("seed", "title", "find", "x")]:
-            raise InputError(
-                f"{listed(transient)}: train plays its own episodes, "
-                f"so leave {'these' if transient[1:] else 'this'} out."
-            )
-        if stated.get("updates", "sequential") != "sequential" or stated.keys() & {"lambda", "carry", "loss"}:
-            raise InputError(
-                "train updates after every step, in floating point, so leave out updates, lambda, carry and loss."
-            )
-        self.algorithm = stated.get("algorithm") or self._default("algorithm", self._implied_algorithm())
-        self._default("seed", random.randrange(10**6))
-        self.environment, built_in = self._environment()
-        self.learns_values = self.algorithm != "reinforce" and "baseline" not in stated
-        if self.algorithm == "actor-critic" and "baseline" in stated:
-            raise InputError("baseline cannot stand beside a critic, which is the baseline. Leave it out.")
-        if self.learns_values:
-            self._default_critic()
-        self.problem = built_in | stated | self.defaults
-        self.n_step = stated.get("n-step", 1) if self.algorithm == "actor-critic" else None
-        # One update is the same sum whether its target is a return or a bootstrap.
-        self.traced = {key: value for key, value in self.problem.items() if key not in ("env", "n-step", "seed")}
-        self.traced["algorithm"] = "reinforce" if self.algorithm == "reinforce" else "reinforce-baseline"
-
-    def _default(self, key: str, value: Any) -> Any:
-        if key not in self.stated:
-            self.defaults[key] = value
-        return value
-
-    def _implied_algorithm(self) -> str:
-        if "n-step" in self.stated:
-            return "actor-critic"
-        if any(key in self.stated for key in (*CRITIC_KEYS, "alpha-w")):
-            raise InputError(
-                "algorithm: a critic fits two. Give --algorithm reinforce-baseline or --algorithm actor-critic."
-            )
-        return "reinforce"
-
-    def _environment(self) -> tuple[Environment, Problem]:
-        stated = self.stated
-        if stated.get("env") == "lane-keeping":
-            if clashing := [key for key in ("states", "actions", "transitions", "start") if key in stated]:
-                raise InputError(f"{listed(clashing)}: lane keeping has its own states and a Gaussian policy.")
-            self._default("theta", LANE_THETA)
-            self._default("gamma", ONE)
-            if not any(key in stated for key in ("variance", "log-sigma", "theta-sigma")):
-                self._default("sigma", LANE_SIGMA)
-            return LaneKeeping(), {"states": LANE_STATES, "policy": "gaussian"}
-        built_in = corridor_givens(stated) if "env" in stated else {}
-        if "x" in built_in:
-            self._default("theta", read_vector(_CORRIDOR_START))
-        return Tabular(read_mdp(built_in | stated)), built_in
-
-    def _default_critic(self) -> None:
-        stated = self.stated
-        if "alpha-w" not in stated and "w" not in stated and "values" not in stated:
-            raise MissingGiven("alpha-w is missing. Give the critic's step size, such as --alpha-w 2^-6.")
-        # The corridor's states look alike, so its baseline is one number. A bootstrap needs to tell them apart.
-        single = stated.get("env") == "corridor" and self.algorithm == "reinforce-baseline"
-        if "values" in stated:
-            return
-        if "w" in stated or "critic-features" in stated or single:
-            own = stated.get("critic-features", (ONE,))
-            self._default("w", (ZERO,) * len(own.values[0] if isinstance(own, Table) else own))
-            if len((stated | self.defaults)["w"]) == 1:
-                self._default("critic-features", (ONE,))
-        else:
-            self._default("values", Table(self.environment.states, (ZERO,) * len(self.environment.states)))
-
-    def program(self) -> tuple[Program, Working]:
-        """The run's source, and the givens as the calculator read them."""
-        action = self.problem["actions"][0] if "actions" in self.problem else ZERO
-        probe = Probe(
-            self.traced | ({"alpha-w": ONE} if self.learns_values else {}), self.environment.states[0], action
-        )
-        parameters = [learner.parameter for learner in probe.update.learners]
-        if any(parameter.start is None for parameter in parameters):
-            raise MissingGiven("theta is missing. Give the starting parameters with --theta.")
-        if sum(len(arrays.entries(p.start.value)) for p in parameters if p.start) > 2 * limits.MDP_PARAMETERS:
-            raise InputError(
-                f"theta: the limit for training is {2 * limits.MDP_PARAMETERS} parameters, with the critic's."
-            )
-        used = {*probe.used, *_ENVIRONMENT_KEYS} - ({"alpha-w"} if not self.learns_values else set())
-        setup = Working("train", givens=self.stated | self.defaults, defaults=list(self.defaults))
-        setup.unused = [key for key in self.stated if key not in used or (key == "n-step" and self.n_step is None)]
-        setup.notes += [f"{listed(setup.unused)}: no effect here."] * bool(setup.unused)
-        setup.notes += ["The critic stays as it is. Give --alpha-w for it to learn too."] * (
-            self.learns_values and "alpha-w" not in self.stated
-        )
-        setup.conventions = {"gamma-t": probe.update.rule, "updates": "sequential"}
-        name = {"corridor": "The corridor", "lane-keeping": "Lane keeping"}.get(self.stated.get("env", ""), "An MDP")
-        setup.heading = [name, probe.working.heading[1] if self.n_step is None else f"{self.n_step}-step actor-critic"]
-        setup.rules = probe.working.rules * (self.problem["gamma"] is not ONE)
-        return write_program(self.traced, self.environment, parameters, self.n_step), setup
-
-    def best_return(self) -> float | None:
-        problem = self.problem
-        unchanged = problem["gamma"] is ONE and "start" not in self.stated
-        if problem.get("env") == "corridor" and "x" in problem and "x" not in self.stated and unchanged:
-            return float(decimal(solve("theorem", {"env": "corridor"}).results[0].value))
-        sigma = ZERO  # a spread that is learned can shrink to nothing
-        if problem.get("env") == "lane-keeping" and not problem.keys() & {"learn-sigma", "theta-sigma"}:
-            drawn = solve("sample", self.traced | {"state": LANE_STATES[0], "z": ZERO})
-            sigma = drawn.pictures["before"].sigma.evaluate({})
-        return self.environment.best_return(float(decimal(problem["gamma"])), float(decimal(sigma)))
-
-    def learned(self, program: Program, numbers: Sequence[float]) -> Problem:
-        exact = (sympy.Rational(*Decimal(f"{number:.15g}").as_integer_ratio()) for number in numbers)
-        return {p.key: p.as_given(arrays.shaped_like(p.start.value, exact)) for p in program.parameters if p.start}
-
-    def policy(self, learned: Problem) -> dict[str, Any]:
-        command = "policy" if "actions" in self.problem else "mu"
-        return {
-            name: solve(command, self.traced | learned | {"state": name}).results[0] for name in self.environment.states
-        }
+def environment_of(training: Training) -> Environment:
+    return Tabular(training.mdp) if training.mdp else LaneKeeping()
 
 
-class Probe(Trace):
-    """A trace with the starting numbers left in, which checks the givens as `update` would."""
+def _described(training: Training) -> Working:
+    in_force = training.tour.outline.conventions
+    assert in_force is not None
+    setup = Working("train", list(training.heading), training.givens, list(training.defaults), list(training.unused))
+    setup.conventions = in_force.by_key()
+    setup.notes = [*training.tour.notes, *([no_effect(training.unused)] if training.unused else [])]
+    setup.rules = [next(conventions.rules(in_force))] if training.tour.givens["gamma"] is not ONE else []
+    return setup
 
-    def keep(self, kind: str, value: Any) -> Any:
-        return value
+
+def _best_return(training: Training) -> float | None:
+    stated, policy, gamma = training.givens, training.plan.policy, training.tour.givens["gamma"]
+    if (
+        stated.get("env") == "corridor"
+        and "x" in training.tour.givens.keys() - stated
+        and gamma is ONE
+        and "start" not in stated
+    ):
+        return float(decimal(solve("theorem", {"env": "corridor"}).results[0].value))
+    sigma = ZERO  # a spread that is learned can shrink to nothing
+    if isinstance(policy, Gaussian) and len(policy.parameters) == 1:
+        sigma = policy.at(Recorder(), training.plan.batch[0].states[0], starting(*policy.parameters)).sigma.evaluate({})
+    return environment_of(training).best_return(float(decimal(gamma)), float(decimal(sigma)))
 
 
-def jobs_for(setup: Setup, program: Program, alpha: Scalar, size: Size) -> list[Job]:
-    alpha_w = float(decimal(setup.problem.get("alpha-w", ZERO)))
+def _learned(training: Training, numbers: Sequence[float]) -> Problem:
+    exact = (sympy.Rational(*Decimal(f"{number:.15g}").as_integer_ratio()) for number in numbers)
+    homes = [(training.tour.outline.learned[p.name], p.start.value) for p in training.plan.learned if p.start]
+    return {home.key: home.holding(arrays.shaped_like(start, exact)) for home, start in homes}
+
+
+def _policy(training: Training, learned: Problem) -> dict[str, Any]:
+    givens = {key: value for key, value in training.tour.givens.items() if key != "episode"} | learned
+    if training.mdp is None:
+        return {step.state or "": step for step in solve("mu", givens).results}
+    return {name: solve("policy", givens | {"state": name}).results[0] for name in training.mdp.names}
+
+
+def jobs_for(training: Training, program: Program, alpha: Scalar, size: Size) -> list[Job]:
+    alpha_w = float(decimal(training.givens.get("alpha-w", ZERO)))
     return [
         Job(
             program.source,
@@ -195,13 +107,13 @@ def jobs_for(setup: Setup, program: Program, alpha: Scalar, size: Size) -> list[
             alpha_w,
             size.episodes,
             size.max_steps,
-            f"{setup.problem['seed']}/{run}",
+            f"{training.givens['seed']}/{run}",
         )
         for run in range(size.runs)
     ]
 
 
-def _curve(setup: Setup, program: Program, alpha: Scalar, runs: list[Run]) -> Curve:
+def _curve(training: Training, alpha: Scalar, runs: list[Run]) -> Curve:
     episodes = len(runs[0].returns)
     tenth, window = max(1, episodes // 10), -(-episodes // _CURVE_POINTS)
     finals = [fmean(run.returns[-tenth:]) for run in runs]
@@ -210,13 +122,13 @@ def _curve(setup: Setup, program: Program, alpha: Scalar, runs: list[Run]) -> Cu
         for start in range(0, episodes, window)
     ]
     middle = sorted(range(len(runs)), key=finals.__getitem__)[len(runs) // 2]
-    learned = setup.learned(program, runs[middle].parameters)
+    learned = _learned(training, runs[middle].parameters)
     return Curve(
         alpha, [fmean(returns) for returns in zip(*(run.returns for run in runs), strict=True)], finals, typical,
         cut_episodes=sum(sum(run.cut) for run in runs),
         stuck_runs=sum(2 * sum(run.cut[-tenth:]) > tenth for run in runs),
         diverged_runs=sum(run.diverged for run in runs),
-        learned=learned, policy=setup.policy(learned),
+        learned=learned, policy=_policy(training, learned),
     )  # fmt: skip
 
 
@@ -224,7 +136,7 @@ def train(
     problem: Problem, alphas: Sequence[Scalar], size: Size,
     progress: Callable[[int, int], None] | None = None, cores: int | None = None,
 ) -> Study:  # fmt: skip
-    setup = Setup(problem)
+    training = resolve_training(problem)
     alphas = list(alphas) or [problem[key] for key in ("alpha",) if key in problem]
     if not alphas:
         raise MissingGiven(
@@ -232,9 +144,8 @@ def train(
         )
     if len(alphas) * size.runs * size.episodes > limits.TRAINING_EPISODES:
         raise InputError(f"episodes: times runs and step sizes, the limit is {limits.TRAINING_EPISODES:,}.")
-    program, working = setup.program()
-    working.givens.pop("alpha", None)
-    jobs = [job for alpha in alphas for job in jobs_for(setup, program, alpha, size)]
+    program = write_program(training.plan, environment_of(training), training.n_step)
+    jobs = [job for alpha in alphas for job in jobs_for(training, program, alpha, size)]
     runs: list[Run] = []
     try:
         for run in carry_out_all(jobs, cores):
@@ -246,5 +157,5 @@ def train(
             "The starting parameters or the rewards are too large to train with in floating point."
         ) from None
     remaining = iter(runs)
-    curves = [_curve(setup, program, alpha, list(islice(remaining, size.runs))) for alpha in alphas]
-    return Study(working, size, setup.best_return(), curves)
+    curves = [_curve(training, alpha, list(islice(remaining, size.runs))) for alpha in alphas]
+    return Study(_described(training), size, _best_return(training), curves)

@@ -1,38 +1,62 @@
 """The calculator run on symbols, so that training's arithmetic comes from the same formulas as the working."""
 
-from itertools import accumulate
-from typing import Any
+from dataclasses import replace
 
 import sympy
 
+from pgcalc.methods.batch import Episode, State
+from pgcalc.methods.learning import Learner
+from pgcalc.methods.recorder import Labels, Line, Recorder
 from pgcalc.methods.update import Update
-from pgcalc.methods.work import Work
-from pgcalc.problem.problem import Problem
 from pgcalc.training.source import Lines, assignments, code
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
-from pgcalc.working.scalars import ZERO, Scalar, add
+from pgcalc.working.scalars import ZERO, Scalar
+from pgcalc.working.steps import Step
+from pgcalc.working.terms import Quantity
 
 # exp overflows a float a little above this, long after the probabilities have reached 0 and 1.
 _LARGEST_EXPONENT = 700.0
 
 
-class Trace(Work):
-    """One transition's update in one state. The return stands for any target, and γ¹ for γᵗ."""
+def symbol(name: str) -> Quantity:
+    return Quantity(name, name, sympy.Symbol(name))
 
-    def __init__(self, problem: Problem, state: str, action: Any) -> None:
-        stand_ins = {"alpha": "step_size", "return": "target", "gamma": "weight"}
-        symbols = {key: sympy.Symbol(name) for key, name in stand_ins.items()}
-        super().__init__("update", problem | symbols | {"state": state, "action": action, "t": 1})
+
+def in_symbols(learner: Learner, rate: str) -> Learner:
+    """With a symbol for each entry of its parameter, and `weight` for γᵗ."""
+    parameter = learner.parameter
+    assert parameter.start is not None
+    names = sympy.symbols(f"{parameter.name}_:{len(arrays.entries(parameter.start.value))}")
+    start = Quantity(parameter.name, parameter.symbol, arrays.shaped_like(parameter.start.value, names))
+    return learner._replace(
+        parameter=parameter._replace(start=start), rate=symbol(rate), gamma=learner.gamma and symbol("weight")
+    )
+
+
+class Trace(Recorder):
+    """One transition's update in one state. A last reward stands for any target, and γ¹ for γᵗ."""
+
+    def __init__(self, plan: Update, state: State, action: Scalar) -> None:
+        super().__init__()
         self.prelude: Lines = []
-        self.update = Update(self)
-        self.before = dict(self.update.current)
-        self.update.run()
+        target = (symbol("target"),)
+        last_step = Episode(
+            (state, State(None)), target, target, True, True, (Quantity("a", "a", action),), first_time=1
+        )
+        self.results = replace(plan, batch=(last_step,)).work(self)
 
-    def keep(self, kind: str, value: Value) -> Value:
+    def keep(self, value: Value) -> Value:
+        return value
+
+    def step(self, line: Line, labels: Labels = None, state: str | None = None, id: str = "") -> Step:
+        if line.kind == "pi":
+            for exponents in {used for used in line.term.quantities() if isinstance(used, Step)}:
+                exponents.value = self._kept_finite(exponents.value)
+        return super().step(line, labels, state, id)
+
+    def _kept_finite(self, value: Value) -> Value:
         """Preferences are shifted or capped, which leaves π as it is and keeps exp from overflowing."""
-        if kind != "preferences":
-            return value
         if type(value) is not tuple:
             self.prelude = [f"h = max({-_LARGEST_EXPONENT}, min({_LARGEST_EXPONENT}, {code(value)}))"]
             return sympy.Symbol("h")
@@ -40,21 +64,14 @@ class Trace(Work):
             self.prelude = [f"h = {code(value[1] - value[0])}", f"if h > {_LARGEST_EXPONENT}: h = {_LARGEST_EXPONENT}"]
             return ZERO, sympy.Symbol("h")
         names = [f"h{place}" for place in range(len(value))]
-        self.prelude = [*assignments(dict(zip(names, value, strict=True))), f"top = max({', '.join(names)})"]
+        self.prelude = [*assignments(dict(zip(names, value, strict=True))), f"top = max([{', '.join(names)}])"]
         self.prelude += [f"{name} -= top" for name in names]
         return tuple(map(sympy.Symbol, names))
-
-    def value(self, id: str) -> Value:
-        return self.working.steps[id].value
-
-    def running_totals(self) -> list[Scalar]:
-        return list(accumulate(self.value("pi")[:-1], add))
 
     def learning(self) -> Lines:
         """Lines that change the parameters."""
         changed: dict[str, Scalar] = {}
-        for learner in self.update.learners:
-            assert learner.value and learner.parameter.start
-            pairs = zip(arrays.entries(learner.parameter.start.value), arrays.entries(learner.value.value), strict=True)
+        for step in (step for step in self.results if step.before is not None):
+            pairs = zip(arrays.entries(step.before), arrays.entries(step.value), strict=True)
             changed |= {old.name: new for old, new in pairs if new != old}
         return self.prelude + assignments(changed) or ["pass"]

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mpmath import libmp
+from mpmath.libmp import libmpi
 
 Bounds: TypeAlias = tuple[Any, Any]
 
@@ -54,14 +55,27 @@ def magnitude(bounds: Bounds) -> int:
     return max((bound[2] + bound[3] for bound in bounds if bound[1]), default=-2 * RESOLUTION_BITS)
 
 
+def widened(bounds: Bounds, bits: int) -> Bounds:
+    """mpmath's exp and log can miss in their last place, whichever way they are told to round."""
+    low, high = bounds
+    below, above = (libmp.mpf_shift(libmp.mpf_abs(bound), 2 - bits) for bound in bounds)
+    return libmp.mpf_sub(low, below, bits, "f"), libmp.mpf_add(high, above, bits, "c")
+
+
 def exp_bounds(exponent: Bounds, bits: int) -> Bounds:
     """One exponential serves both bounds of a narrow interval, since e^w ≤ 1 + 2w for w up to 1."""
     width = libmp.mpf_sub(exponent[1], exponent[0], 30, "c")
     if libmp.mpf_gt(width, libmp.fhalf):
-        return libmp.mpi_exp(exponent, bits)
+        return widened(libmpi.mpi_exp(exponent, bits), bits)
     low = libmp.mpf_exp(exponent[0], bits, "f")
-    margin = libmp.mpf_add(libmp.mpf_shift(width, 1), libmp.mpf_shift(libmp.fone, 3 - bits), 30, "c")
-    return low, libmp.mpf_add(low, libmp.mpf_mul(low, margin, 30, "c"), bits, "c")
+    high = libmp.mpf_add(low, libmp.mpf_mul(low, libmp.mpf_shift(width, 1), 30, "c"), bits, "c")
+    return widened((low, high), bits)
+
+
+def ln_bounds(low: Any, high: Any, bits: int) -> Bounds:
+    """mpmath's log loses the bits of an argument that are past its precision, so they are rounded outward first."""
+    outward = libmp.mpf_pos(low, bits, "f"), libmp.mpf_pos(high, bits, "c")
+    return widened(libmpi.mpi_log(outward, bits), bits)
 
 
 @lru_cache(maxsize=1024)
@@ -86,7 +100,7 @@ def leading_digits(bounds: Bounds) -> tuple[Decimal, bool]:
     else:
         bits = max(BITS.get(), low[3])
         ten = libmp.from_int(10)
-        low, high = libmp.mpi_mul(bounds, libmp.mpi_pow_int((ten, ten), places, bits), bits)
+        low, high = libmpi.mpi_mul(bounds, libmpi.mpi_pow_int((ten, ten), places, bits), bits)
         scale = 1
     first = low[1] * scale >> -low[2] if low[2] < 0 else low[1] * scale << low[2]
     last = high[1] * scale >> -high[2] if high[2] < 0 else high[1] * scale << high[2]

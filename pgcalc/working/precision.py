@@ -7,7 +7,8 @@ from typing import Any
 import sympy
 
 from pgcalc import limits
-from pgcalc.working import scalars
+from pgcalc.working import arrays, scalars
+from pgcalc.working.arrays import Value
 from pgcalc.working.interval import (
     BITS,
     CERTAIN_DIGITS,
@@ -57,6 +58,17 @@ def sign(a: Scalar) -> int | None:
     if a.is_Rational:
         return (a.p > 0) - (a.p < 0)
     return None if scalars.is_symbolic(a) else int(decimal(a).compare(0))
+
+
+def holds_symbol(value: Value) -> bool:
+    return any(map(scalars.is_symbolic, arrays.entries(value)))
+
+
+def differs(a: Value, b: Value) -> bool:
+    """Whether two values are known to differ."""
+    if arrays.shape(a) != arrays.shape(b):
+        return arrays.entries(a) != arrays.entries(b)
+    return any(sign(gap) for gap in arrays.entries(arrays.combine(scalars.sub, a, b)))
 
 
 def to_places(number: Decimal, places: int) -> Decimal:

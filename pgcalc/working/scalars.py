@@ -7,9 +7,19 @@ from typing import Any, TypeAlias
 
 import sympy
 from mpmath import libmp
+from mpmath.libmp import libmpi
 
 from pgcalc.errors import InputError, MissingGiven, listed
-from pgcalc.working.interval import BITS, Approx, Bounds, NeedsPrecision, exp_bounds, magnitude, rational_bounds
+from pgcalc.working.interval import (
+    BITS,
+    Approx,
+    Bounds,
+    NeedsPrecision,
+    exp_bounds,
+    ln_bounds,
+    magnitude,
+    rational_bounds,
+)
 
 # A SymPy rational, closed form or expression in symbols, or an Approx.
 Scalar: TypeAlias = Any
@@ -28,6 +38,9 @@ class Coefficient(sympy.Dummy):
     """An inexact number inside an expression that also holds symbols."""
 
     number: Approx
+
+    def __getstate__(self) -> dict[str, Approx]:
+        return {"number": self.number}
 
 
 def is_symbolic(a: Scalar) -> bool:
@@ -80,7 +93,7 @@ def evaluate(expression: Any, values: Mapping[Any, Scalar]) -> Scalar:
         return power(base, int(exponent)) if expression.exp.is_Integer else exp(mul(exponent, ln(base)))
     if expression.is_Add or expression.is_Mul:
         return reduce(add if expression.is_Add else mul, parts)
-    return (exp if expression.func is sympy.exp else ln)(parts[0])
+    return _FUNCTIONS[expression.func](*parts)
 
 
 def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: Scalar, b: Scalar) -> Scalar:
@@ -96,7 +109,7 @@ def add(a: Scalar, b: Scalar) -> Scalar:
         return b if a is ZERO else a
     if type(a) is not Approx and type(b) is not Approx:
         return a + b
-    total = _mixed(libmp.mpi_add, operator.add, a, b)
+    total = _mixed(libmpi.mpi_add, operator.add, a, b)
     if a.is_Rational or b.is_Rational:
         total.offset = (b, a) if a.is_Rational else (a, b)
     return total
@@ -107,7 +120,7 @@ def sub(a: Scalar, b: Scalar) -> Scalar:
         return ZERO if a is b else a
     if type(a) is Approx and a.offset and a.offset[0] is b:
         return a.offset[1]
-    return _mixed(libmp.mpi_sub, operator.sub, a, b) if type(a) is Approx or type(b) is Approx else a - b
+    return _mixed(libmpi.mpi_sub, operator.sub, a, b) if type(a) is Approx or type(b) is Approx else a - b
 
 
 def mul(a: Scalar, b: Scalar) -> Scalar:
@@ -115,7 +128,7 @@ def mul(a: Scalar, b: Scalar) -> Scalar:
         return a
     if b is ZERO or a is ONE:
         return b
-    return _mixed(libmp.mpi_mul, operator.mul, a, b) if type(a) is Approx or type(b) is Approx else a * b
+    return _mixed(libmpi.mpi_mul, operator.mul, a, b) if type(a) is Approx or type(b) is Approx else a * b
 
 
 def div(a: Scalar, b: Scalar) -> Scalar:
@@ -124,7 +137,7 @@ def div(a: Scalar, b: Scalar) -> Scalar:
     if a is ZERO or b is ONE:
         return a
     ask_for_numbers(b)
-    return _mixed(libmp.mpi_div, operator.truediv, a, b) if type(a) is Approx or type(b) is Approx else a / b
+    return _mixed(libmpi.mpi_div, operator.truediv, a, b) if type(a) is Approx or type(b) is Approx else a / b
 
 
 def bit_size(rational: Any) -> int:
@@ -143,7 +156,7 @@ def power(a: Scalar, n: int) -> Scalar:
 
 @lru_cache(maxsize=1024)
 def _bounded_power(base: Bounds, n: int, bits: int) -> Approx:
-    return Approx(libmp.mpi_pow_int(base, n, bits))
+    return Approx(libmpi.mpi_pow_int(base, n, bits))
 
 
 def exp(a: Scalar) -> Scalar:
@@ -173,8 +186,11 @@ def ln(a: Scalar) -> Scalar:
     if a is ONE or is_symbolic(a):
         ask_for_numbers(a)
         return sympy.log(a)
-    return Approx(libmp.mpi_log(_positive_bounds(a), BITS.get()))
+    return Approx(ln_bounds(*_positive_bounds(a), BITS.get()))
 
 
 def sqrt(a: Scalar) -> Scalar:
-    return Approx(libmp.mpi_sqrt(_positive_bounds(a), BITS.get())) if type(a) is Approx else sympy.sqrt(a)
+    return Approx(libmpi.mpi_sqrt(_positive_bounds(a), BITS.get())) if type(a) is Approx else sympy.sqrt(a)
+
+
+_FUNCTIONS = {sympy.exp: exp, sympy.log: ln}

@@ -1,6 +1,5 @@
 """A worked problem as plain data: steps in order, and what to say about them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,12 +8,14 @@ from pgcalc.working.notation import Ink, Notation
 from pgcalc.working.scalars import UNKNOWNS, unknowns_in
 from pgcalc.working.terms import Quantity, Term
 
-# A sentence, or a function that writes it when it is wanted, with numbers at the reader's precision.
-Note: TypeAlias = str | Callable[[Notation], str]
+# A sentence, or its pieces. A quantity among them is written at the reader's precision, after its symbol if it has one.
+Note: TypeAlias = str | tuple[str | Quantity, ...]
 
 
-def say(note: Note, notation: Notation) -> str:
-    return note if isinstance(note, str) else note(notation)
+def say(note: Note | Quantity, n: Notation) -> str:
+    if isinstance(note, Quantity):
+        return n.equation(note.symbol, note.value) if note.symbol else n(note.value)
+    return note if isinstance(note, str) else "".join([say(piece, n) for piece in note])
 
 
 class Place(NamedTuple):
@@ -33,7 +34,7 @@ class Place(NamedTuple):
 class Step(Quantity):
     """One line of working. With no symbol of its own, it goes by its formula, as a - μ does."""
 
-    __slots__ = ("before", "carried", "choice", "kind", "label", "labels", "note", "place", "state", "term")
+    __slots__ = ("before", "carried", "choice", "implied", "kind", "label", "labels", "note", "place", "state", "term")
 
     def __init__(self, kind: str, place: Place, label: str, symbol: str, term: Term, value: Value) -> None:
         self.id, self.symbol, self.value = place.id(kind), symbol, value
@@ -43,6 +44,7 @@ class Step(Quantity):
         self.state: str | None = None  # the state that it speaks of
         self.choice: str | None = None  # for a discrete action, its name; the value is then its index
         self.before: Value = None  # for new parameters, the old ones
+        self.implied: Value = None  # for a value stated outright, what the other givens would make it
         self.carried = False  # rounded on purpose, as on paper
 
     def write(self, n: Notation) -> Ink:
@@ -64,18 +66,19 @@ class Working:
     unused: list[str] = field(default_factory=list)
     # Values that the givens imply and the working needs in view, such as a named state's features.
     implied: list[Quantity] = field(default_factory=list)
+    theta_rows: tuple[str, ...] = ()  # the names of a matrix θ's rows
     conventions: dict[str, str] = field(default_factory=dict)
     rules: list[Note] = field(default_factory=list)
+    # The other conventions that may change the answer, as a key and a choice.
+    alternatives: list[tuple[str, str]] = field(default_factory=list)
     steps: dict[str, Step] = field(default_factory=dict)
     summaries: list[Summary] = field(default_factory=list)
     results: list[Step] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     next: dict[str, Any] | None = None
-    # What a picture of the policy needs, by name.
-    pictures: dict[str, Any] = field(default_factory=dict)
     symbols: bool = False  # whether a missing given was put in as a symbol
     bits: int = 0  # the precision that it needed
-    formulas: set[Callable[..., Any]] = field(default_factory=set)
+    cost: int = 0  # about how many numbers it worked out
 
     def missing(self) -> list[str]:
         """The keys of the givens that some value still holds as symbols."""

@@ -88,6 +88,22 @@ class Outer(Term):
         return n.product([n.transposed(column), row] if n.numbers else [column, n.transposed(row)])
 
 
+class Combination(Term):
+    """Mᵀu: the rows of a matrix, each times its entry of u, added up."""
+
+    __slots__ = ()
+
+    def evaluate(self, changed: Changed) -> Value:
+        rows, weights = (part.evaluate(changed) for part in self.parts)
+        return tuple([arrays.dot(weights, column) for column in zip(*rows, strict=True)])
+
+    def write(self, n: Notation) -> Ink:
+        if not n.numbers:
+            rows, weights = (part.write(n) for part in self.parts)
+            return n.transposed(rows)[0] + n.tight(weights, PRODUCT), PRODUCT
+        return _products(n, *(part.evaluate({}) for part in reversed(self.parts)))
+
+
 class Mean(Term):
     """Σ π·v: the mean of one number, or one array, per outcome."""
 

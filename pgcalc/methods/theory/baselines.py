@@ -1,22 +1,26 @@
 """What a baseline does to the gradient sample (q - b) ∇ ln π: nothing to its mean, and much to its variance."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy
 
-from pgcalc.methods.policies.discrete import Chances, Discrete
-from pgcalc.methods.states import State, baseline_in
-from pgcalc.methods.work import Work
+from pgcalc.methods.batch import State
+from pgcalc.methods.discrete import Chances, Discrete
+from pgcalc.methods.heads import starting
+from pgcalc.methods.recorder import Labels, Line, Recorder, Stated
+from pgcalc.methods.signals import VALUE, state_value
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import Approx
-from pgcalc.working.precision import decimal, settle
-from pgcalc.working.scalars import ONE, ZERO, is_symbolic, mul
+from pgcalc.working.precision import settle
+from pgcalc.working.scalars import ZERO, mul
 from pgcalc.working.steps import Place, Step, Summary
-from pgcalc.working.terms import Constant, Quantity, Series, Term, Typical
+from pgcalc.working.terms import Constant, Named, Quantity, Series, Term, Typical, as_term
 from pgcalc.working.vector_terms import Entry, Stack
+
+PERFORMANCE = Line("J", "Performance", "J")
 
 
 class Choice(NamedTuple):
@@ -37,18 +41,16 @@ class Situation(NamedTuple):
 
 def situation(policy: Discrete, chances: Chances, weight: Term | None, value: Term, q: Term) -> Situation:
     actions = range(len(policy.actions))
-    scores = [policy.score(chances, action) for action in actions]
+    scores = [policy.score(Recorder(), chances, action) for action in actions]
     choices = [
         Choice(Entry("π", chances.pi, a), Entry("q", q, a), Quantity("grad_logpi", "∇ ln π", scores[a].evaluate({})))
         for a in actions
     ]
     pi = chances.pi.value
     if any(type(chance) is Approx for chance in pi):
-        # Bounds could show only that this is very small. Symbols that sum to 1 show that it is 0.
-        free = sympy.symbols(f"p:{len(pi) - 1}")
-        pi = (*free, ONE - sum(free))
-    weighted = (arrays.combine(mul, pi[a], scores[a].evaluate({chances.pi: pi})) for a in actions)
-    mean_score = arrays.each(lambda a: sympy.expand(a) if is_symbolic(a) else a, arrays.total(weighted))
+        # Bounds could show only that this is very small. It is the same for any π, so an exact one shows that it is 0.
+        pi = tuple(sympy.Rational(2 * a + 1, len(pi) ** 2) for a in actions)
+    mean_score = arrays.total(arrays.combine(mul, pi[a], scores[a].evaluate({chances.pi: pi})) for a in actions)
     return Situation(chances.state, weight, value, choices, mean_score)
 
 
@@ -75,57 +77,67 @@ def _best_baseline(place: Situation) -> Term:
     return place.value if below.evaluate({}) is ZERO else over_actions(place, lambda c: c.q * size(c)) / below
 
 
-def _variance(places: Sequence[Situation], mean: Term, baseline: Callable[[Situation], Term] | None) -> Term:
+@Line("baseline_term", "Baseline's term").formula
+def baseline_term(places: Sequence[Situation], stated: Mapping[State, Quantity]) -> Term:
+    def times_baseline(body: Callable[[Situation], Term]) -> Term:
+        return over_states(places, lambda place: stated.get(place.state, place.value) * body(place))
+
+    term = times_baseline(lambda place: over_actions(place, lambda choice: choice.score))
+    inexact = any(type(entry) is Approx for entry in arrays.entries(term.evaluate({})))
+    return Typical(term, times_baseline(lambda place: Constant(place.mean_score))) if inexact else term
+
+
+def _variance(places: Sequence[Situation], mean: Term, baselines: Mapping[State, Term]) -> Term:
     def square(place: Situation) -> Term:
-        return over_actions(place, lambda c: ((c.q - baseline(place) if baseline else c.q) * c.score) ** 2)
+        b = baselines.get(place.state)
+        return over_actions(place, lambda c: ((c.q - b if b else c.q) * c.score) ** 2)
 
     return over_states(places, square) - mean**2
 
 
-def _stated_baseline(policy: Discrete, place: Situation) -> Term:
-    return baseline_in(policy.work, policy.states, place.state, "s")
-
-
-def show_baseline_term(work: Work, policy: Discrete, places: Sequence[Situation]) -> Step:
-    def baseline(place: Situation) -> Term:
-        return _stated_baseline(policy, place) if "baseline" in work else place.value
-
-    term = over_states(places, lambda place: baseline(place) * over_actions(place, lambda choice: choice.score))
-    if any(type(entry) is Approx for entry in arrays.entries(term.evaluate({}))):
-        term = Typical(term, over_states(places, lambda place: baseline(place) * Constant(place.mean_score)))
-    note = "The probabilities sum to 1 whatever θ is, so Σ π ∇ ln π = ∇1 = 0. The mean gradient stays as it was."
-    return work.step("baseline_term", "Baseline's term", "", term, note, policy.parameters[0].labels)
-
-
-def show_baselines(work: Work, policy: Discrete, places: Sequence[Situation], mean: Step) -> None:
-    labels, one = policy.parameters[0].labels, places[0].weight is None
+def show_baselines(
+    work: Recorder, places: Sequence[Situation], stated: Mapping[State, Quantity], mean: Step, labels: Labels
+) -> None:
     work.place = Place("What a baseline does")
-    show_baseline_term(work, policy, places)
-    bests = list(map(_best_baseline, places))
+    work.step(baseline_term(places, stated), labels)
+    one, bests, line = (
+        places[0].weight is None,
+        list(map(_best_baseline, places)),
+        Line("best_baseline", "Best baseline", "b*"),
+    )
     names = None if one else tuple(place.state.name or "" for place in places)
-    best = work.step(
-        "best_baseline", "Best baseline", "b*", bests[0] if one else Typical(bests[0], Stack(*bests)), labels=names
-    )
-    row = {id(place): index for index, place in enumerate(places)}
-    cases: list[tuple[str, str, Callable[[Situation], Term] | None]] = [
-        ("none", "no baseline", None),
-        *([("baseline", "b", partial(_stated_baseline, policy))] if "baseline" in work else []),
-        ("value", "V", lambda place: place.value),
-        ("best", "b*", lambda place: best if one else Entry("b*", best, row[id(place)])),
+    best = work.step(line.of(bests[0] if one else Typical(bests[0], Stack(*bests))), names)
+    cases: list[tuple[str, str, Mapping[State, Term]]] = [
+        ("baseline", "b", stated),
+        ("value", "V", {place.state: place.value for place in places}),
+        ("best", "b*", {place.state: best if one else Entry("b*", best, row) for row, place in enumerate(places)}),
     ]
-    totals: dict[str, Quantity] = {}
-    for kind, name, baseline in cases:
-        step = work.step(f"variance_{kind}", f"Var, {name}", "Var", _variance(places, mean, baseline), labels=labels)
-        totals[name] = Quantity(step.id, "", settle(arrays.total(arrays.entries(step.value))))
-    work.working.summaries.append(
-        Summary(
-            "Variance, summed over θ's entries",
-            ["Baseline", "Variance"],
-            [[name, total] for name, total in totals.items()],
-        )
-    )
-    for name in ("b", "V"):
-        if name in totals and decimal(totals[name].value) > decimal(totals["no baseline"].value):
-            work.note(
-                f"Here {name} is worse than no baseline: it raises the variance. Only b* is sure to give the least."
-            )
+    rows: list[list[Quantity | str]] = []
+    for kind, name, baselines in [("none", "no baseline", {}), *(case for case in cases if case[2])]:
+        step = work.step(Line(f"variance_{kind}", f"Var, {name}", "Var", _variance(places, mean, baselines)), labels)
+        rows.append([name, Quantity(step.id, "", settle(arrays.total(arrays.entries(step.value))))])
+    work.summaries.append(Summary("Variance, summed over θ's entries", ["Baseline", "Variance"], rows))
+
+
+@dataclass(frozen=True)
+class OneState:
+    """The plan for `theorem` in a single state."""
+
+    policy: Discrete
+    state: State
+    q: Quantity | None
+    baselines: Mapping[State, Quantity]
+    stated_value: Stated | None
+
+    def work(self, work: Recorder) -> list[Step]:
+        policy, labels = self.policy, self.policy.head.theta.labels
+        chances = policy.at(work, self.state, starting(*policy.parameters))
+        if self.q is None:
+            place = situation(policy, chances, None, as_term(0), as_term(0))
+            return [work.step(baseline_term([place], self.baselines), labels)]
+        performance = work.step(PERFORMANCE.of(state_value(chances.pi, self.q).term))
+        value = work.unless_stated(self.stated_value, VALUE, lambda: work.step(VALUE.of(performance)))
+        places = [situation(policy, chances, None, Named("V", value), self.q)]
+        gradient = work.step(Line("grad_J", "Mean gradient", "∇J", mean_gradient(places)), labels)
+        show_baselines(work, places, self.baselines, gradient, labels)
+        return [performance, gradient]

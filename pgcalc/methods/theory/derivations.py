@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from pgcalc.methods.policies import gaussian, sigmoid, softmax
-from pgcalc.methods.states import State
+from pgcalc.methods import discrete, gaussian, heads
+from pgcalc.methods.batch import State
+from pgcalc.methods.recorder import Recorder
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.notation import Ink, Notation
@@ -28,7 +29,9 @@ from pgcalc.working.terms import (
     Typical,
     as_term,
 )
-from pgcalc.working.vector_terms import Dot, Entry, Outer, Softmax
+from pgcalc.working.vector_terms import Dot, Entry, Softmax
+
+_STATE = State(None)
 
 
 class Line(NamedTuple):
@@ -66,11 +69,15 @@ def _gradient_in(quantity: Quantity, operator: str = "∇") -> Callable[[Term], 
     return lambda body: Gradient(operator, quantity.value, body)
 
 
+def _back(head: type[heads.Head], x: Quantity, slope: Term) -> Term:
+    return head(heads.Parameter("theta", "θ", None), {_STATE: x}).back(Recorder(), _STATE, {}, slope)
+
+
 def _normal() -> tuple[Quantity, Quantity, gaussian.Normal, Term]:
     theta, x = _real("θ", "theta1:3"), _real("x", "x1:3")
     sigma = Quantity("σ", "σ", sympy.Symbol("sigma", positive=True))
     mean = Quantity("μ", "μ", Dot(theta, x).evaluate({}))
-    return theta, x, gaussian.Normal(State(None), mean, sigma, sigma**2), gaussian.deviation(_real("a", "a"), mean)
+    return theta, x, gaussian.Normal(_STATE, {}, mean, sigma, sigma**2), gaussian.deviation(_real("a", "a"), mean).term
 
 
 def _log_density(normal: gaussian.Normal, gap: Term) -> Term:
@@ -79,8 +86,8 @@ def _log_density(normal: gaussian.Normal, gap: Term) -> Term:
 
 def _gaussian_mean() -> Derivation:
     theta, x, normal, gap = _normal()
-    grad, density = _gradient_in(theta), gaussian.density(normal, gap)
-    factor = gaussian.factor(normal, gap)
+    grad, density = _gradient_in(theta), gaussian.density(gap, normal.sigma, normal.variance).term
+    factor = gaussian.factor(gap, normal.variance).term
     lines = [
         Line("Density", grad(Ln(density)), "π is the normal density with mean μ and spread σ."),
         Line("Logarithm", grad(_log_density(normal, gap)), "ln turns the quotient into a difference, and undoes exp."),
@@ -91,7 +98,7 @@ def _gaussian_mean() -> Derivation:
             "The square gives 2(a - μ), and a - μ gives -∇μ.",
         ),
         Line("Cancel", factor * grad(normal.mean), "The two minus signs cancel, and so do the 2s."),
-        Line("Linear mean", gaussian.score(factor, x, normal, gap, theta), "μ = θᵀx, so ∇μ = x."),
+        Line("Linear mean", _back(heads.Linear, x, factor), "μ = θᵀx, so ∇μ = x."),
     ]
     return Derivation(
         "The Gaussian score for the mean", "μ = θᵀx, and ∇ is the gradient in θ.", grad(Ln(Named("π", density))), lines
@@ -101,13 +108,17 @@ def _gaussian_mean() -> Derivation:
 def _gaussian_spread() -> Derivation:
     _, _, normal, gap = _normal()
     assert isinstance(normal.sigma, Quantity)
-    grad, density, sigma = _gradient_in(normal.sigma, "∇_σ"), gaussian.density(normal, gap), normal.sigma
+    grad, density, sigma = (
+        _gradient_in(normal.sigma, "∇_σ"),
+        gaussian.density(gap, normal.sigma, normal.variance).term,
+        normal.sigma,
+    )
     last = "Reordered. For ln σ, multiply by σ, which gives (a - μ)²/σ² - 1; for σ = exp(θ_σᵀx), multiply that by x."
     lines = [
         Line("Logarithm", grad(_log_density(normal, gap)), "ln turns the normal density into a difference."),
         Line("Split", -grad(Ln(sigma)) - gap**2 / 2 * grad(1 / sigma**2), "ln √(2π) and a - μ do not depend on σ."),
         Line("Differentiate", -(1 / sigma) + gap**2 / 2 * (2 / sigma**3), "ln σ gives 1/σ, and 1/σ² gives -2/σ³."),
-        Line("Cancel", gaussian.sigma_score(normal, gap), last),
+        Line("Cancel", gaussian.sigma_slope(gap, sigma), last),
     ]
     return Derivation(
         "The Gaussian score for the spread", "∇_σ is the derivative in σ.", grad(Ln(Named("π", density))), lines
@@ -127,7 +138,7 @@ def _softmax() -> Derivation:
         Line("Chain rule", grad(taken) - Series("Σᵢ", [Exp(hi) * grad(hi) for hi in each]) / total, "∇ ln f = ∇f/f."),
         Line("Recognise π", grad(taken) - Series("Σᵢ", [Entry("πᵢ", pi, i) * grad(each[i]) for i in range(3)]),
              "Each weight is a probability. With h = θᵀx(s,a), this is x(s,a) - Σ π x(s,·)."),
-        Line("Linear h", Outer(softmax.preference_score(Quantity("1ₐ", "1ₐ", arrays.one_hot(0, 3)), pi), x),
+        Line("Linear h", _back(heads.RowPerOutput, x, Quantity("1ₐ", "1ₐ", arrays.one_hot(0, 3)) - pi),
              "With a row of θ for each action, ∇hᵢ is x in row i and 0 elsewhere. 1ₐ is 1 at the action taken."),
     ]  # fmt: skip
     return Derivation(
@@ -141,7 +152,7 @@ def _softmax() -> Derivation:
 def _sigmoid() -> Derivation:
     theta, x, y = _real("θ", "theta1:3"), _real("x", "x1:3"), _real("1ₐ", "y")
     h, grad = Quantity("h", "h", Dot(theta, x).evaluate({})), _gradient_in(theta)
-    p = Entry("π₁", sigmoid.sigmoid(h), 0)
+    p = Entry("π₁", discrete.sigmoid(h), 0)
     log_pi = y * Ln(p) + (1 - y) * Ln(1 - p)
     lines = [
         Line("Both actions", grad(log_pi), "One term is left, whichever action was taken."),
@@ -150,7 +161,7 @@ def _sigmoid() -> Derivation:
             "Sigmoid", (y / p - (1 - y) / (1 - p)) * p * (1 - p) * x, "The sigmoid's slope is π₁(1 - π₁), and ∇h = x."
         ),
         Line("Multiply out", (y * (1 - p) - (1 - y) * p) * x, "The denominators cancel."),
-        Line("Collect", sigmoid.sigmoid_score(y, p, x), "The two products of 1ₐ and π₁ cancel."),
+        Line("Collect", _back(heads.Linear, x, y - p), "The two products of 1ₐ and π₁ cancel."),
     ]
     setting = (
         "π₁ = 1/(1 + exp(-h)) with h = θᵀx is the first action's probability. 1ₐ is 1 if it was taken, and otherwise 0."

@@ -6,8 +6,7 @@ from typing import Any
 
 import sympy
 
-from pgcalc.methods.policies.discrete import Discrete
-from pgcalc.methods.states import State
+from pgcalc.methods.discrete import Discrete
 from pgcalc.methods.theory.bellman import Chain, backed_up, chain_row, solve_chain
 from pgcalc.methods.theory.mdp import Mdp
 from pgcalc.working import arrays
@@ -26,23 +25,23 @@ def _symbols_like(value: Value, letter: str) -> Value:
     return arrays.shaped_like(value, sympy.symbols(f"{letter}:{len(arrays.entries(value))}"))
 
 
-def value_gradient(
-    mdp: Mdp, policy: Discrete, theta: Quantity, gamma: Scalar, chain: Chain, v: Sequence[Scalar]
-) -> Value:
+def value_gradient(mdp: Mdp, policy: Discrete, gamma: Scalar, chain: Chain, v: Sequence[Scalar]) -> Value:
     """From v = r + M v it follows that ∂v = (∂r + ∂M v) + M ∂v: the same system, with another right side."""
+    theta = policy.head.theta.start
+    assert theta is not None
     unknown = Quantity("theta", "θ", _symbols_like(theta.value, "t"))
     sides = {symbol: [ZERO] * len(v) for symbol in arrays.entries(unknown.value)}
-    for state, name in enumerate(mdp.states):
-        h = policy.preferences(State(name, "episode"), theta).evaluate({})
+    for row, state in enumerate(mdp.states):
+        h = policy.head.forward(state, theta).evaluate({})
         if type(h) is tuple:  # the same policy, and equal preferences stay exact
             h = arrays.combine(sub, h, max(h, key=decimal))
         letters = _symbols_like(h, "h")
         at = dict(zip(arrays.entries(letters), arrays.entries(h), strict=True))
-        slopes = _slopes(policy.probabilities(Quantity("h", "h", letters)).evaluate({}), tuple(at))
-        in_theta = arrays.entries(policy.preferences(State(name, "episode"), unknown).evaluate({}))
+        slopes = _slopes(policy.probabilities(policy.tempered(Quantity("h", "h", letters))).evaluate({}), tuple(at))
+        in_theta = arrays.entries(policy.head.forward(state, unknown).evaluate({}))
         for preference, by_action in zip(in_theta, slopes, strict=True):
             weights = [evaluate(slope, at) for slope in by_action]
-            effect = backed_up(*chain_row(mdp, state, weights, gamma, sum_to_one=False), v)
+            effect = backed_up(*chain_row(mdp, row, weights, gamma, sum_to_one=False), v)
             for symbol in preference.free_symbols:
-                sides[symbol][state] = add(sides[symbol][state], mul(preference.diff(symbol), effect))
+                sides[symbol][row] = add(sides[symbol][row], mul(preference.diff(symbol), effect))
     return arrays.shaped_like(theta.value, (dv[mdp.start] for dv in solve_chain(chain.moves, list(sides.values()))))

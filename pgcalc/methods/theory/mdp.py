@@ -1,17 +1,9 @@
-"""A small Markov decision process, from a problem's givens or built in."""
+"""A small Markov decision process."""
 
-from functools import cache
 from typing import NamedTuple
 
-from pgcalc import limits
-from pgcalc.errors import InputError, MissingGiven, about, listed
-from pgcalc.problem.numbers import Table
-from pgcalc.problem.problem import Problem, read_problem
-from pgcalc.problem.text import Names, is_end_marker
-from pgcalc.working.arrays import is_matrix, total
-from pgcalc.working.notation import Notation
-from pgcalc.working.precision import sign
-from pgcalc.working.scalars import ONE, Scalar, sub
+from pgcalc.methods.batch import State
+from pgcalc.working.scalars import Scalar
 
 
 class Outcome(NamedTuple):
@@ -21,89 +13,10 @@ class Outcome(NamedTuple):
 
 
 class Mdp(NamedTuple):
-    states: Names
-    actions: Names
+    states: tuple[State, ...]
     start: int
     outcomes: list[list[list[Outcome]]]  # by state, then by action
 
-
-@cache
-def _corridor() -> Problem:
-    # Where right and left lead from each state. The middle one has them reversed.
-    moves = {"s1": ("s2", "s1"), "s2": ("s1", "s3"), "s3": ("terminal", "s2")}
-    transitions = [
-        {"state": state, "action": action, "next": after, "reward": -1}
-        for state, ends in moves.items()
-        for action, after in zip(("right", "left"), ends, strict=True)
-    ]
-    givens = {"states": list(moves), "actions": "right,left", "start": "s1", "gamma": 1, "x": "1,0;0,1"}
-    return read_problem(givens | {"transitions": transitions})
-
-
-def corridor_givens(problem: Problem) -> Problem:
-    """What the corridor adds to a problem. Its features give way to a policy that has no use for them."""
-    if clashing := [key for key in ("states", "actions", "transitions") if key in problem]:
-        raise InputError(f"env: the corridor has its own {listed(clashing)}. Leave out one or the other.")
-    theta = problem.get("theta")
-    own_features = (
-        "features" in problem
-        or ("policy" in problem and problem["policy"] != "softmax")
-        or isinstance(theta, Table)
-        or is_matrix(theta)
-    )
-    return {
-        key: value for key, value in _corridor().items() if key not in problem and not (key == "x" and own_features)
-    }
-
-
-def read_mdp(problem: Problem) -> Mdp:
-    if absent := [key for key in ("states", "actions", "start", "gamma", "transitions") if key not in problem]:
-        raise MissingGiven(f"an MDP needs {listed(absent)}. Give a file with --from, or use --env corridor.")
-    states, actions = problem["states"], problem["actions"]
-    if len(states) > limits.MDP_STATES or len(actions) > limits.MDP_ACTIONS:
-        raise InputError(f"states: the limit is {limits.MDP_STATES} states and {limits.MDP_ACTIONS} actions.")
-    with about("start"):
-        start = states.place(problem["start"], "the states")
-    outcomes: list[list[list[Outcome]]] = [[[] for _ in actions] for _ in states]
-    for number, move in enumerate(problem["transitions"], 1):
-        with about(f"transitions: number {number}"):
-            after = None if is_end_marker(move.next, states) else states.place(move.next, "the states")
-            listing = outcomes[states.place(move.state, "the states")][actions.place(move.action, "the actions")]
-        if sign(move.probability):
-            listing.append(Outcome(after, move.reward, move.probability))
-    mdp = Mdp(states, actions, start, outcomes)
-    _check_probabilities(mdp)
-    if problem["gamma"] is ONE:
-        _check_ends(mdp)
-    return mdp
-
-
-def _check_probabilities(mdp: Mdp) -> None:
-    for state, by_action in zip(mdp.states, mdp.outcomes, strict=True):
-        for action, outcomes in zip(mdp.actions, by_action, strict=True):
-            chance = total(outcome.probability for outcome in outcomes)
-            if sign(sub(chance, ONE)):
-                advice = (
-                    'Fractions such as "1/3" work.'
-                    if outcomes
-                    else 'Give it a transition; an end state is next = "terminal", and is not listed in states.'
-                )
-                raise InputError(
-                    f"transitions: the probabilities for {action} in {state} sum to {Notation()(chance)}, not 1. "
-                    f"{advice}"
-                )
-
-
-def _check_ends(mdp: Mdp) -> None:
-    """Every action has some chance, so it is enough that some path leads from each state to the end."""
-    ending: set[int | None] = {None}
-    while more := {
-        state for state, by_action in enumerate(mdp.outcomes)
-        if state not in ending and any(outcome.next in ending for outcomes in by_action for outcome in outcomes)
-    }:  # fmt: skip
-        ending |= more
-    if trapped := [name for state, name in enumerate(mdp.states) if state not in ending]:
-        raise InputError(
-            f"transitions: from {listed(trapped)} no path reaches terminal, so with gamma = 1 an episode can run "
-            'for ever and has no value. Add a transition with next = "terminal", or make gamma less than 1.'
-        )
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(state.name or "" for state in self.states)

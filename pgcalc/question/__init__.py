@@ -1,0 +1,1 @@
+"""Turns givens into a frozen question: every inference, default, refusal and limit, and no formula."""

@@ -1,0 +1,80 @@
+"""The questions of `mu`, `policy`, `sample` and `grad-logpi`."""
+
+from dataclasses import replace
+from typing import Any
+
+from pgcalc.errors import InputError, MissingGiven
+from pgcalc.methods import acting
+from pgcalc.methods.batch import State
+from pgcalc.methods.gaussian import Gaussian
+from pgcalc.methods.policy import Policy
+from pgcalc.problem.numbers import Table
+from pgcalc.problem.text import Names
+from pgcalc.question.actions import ACTION_KEYS, lone_action
+from pgcalc.question.ledger import Ledger
+from pgcalc.question.policies import Needs, policy_name, read_policy, setting, stated_density
+from pgcalc.question.question import Outline
+from pgcalc.question.states import LANE_STATES, States
+
+
+def one_state(givens: Ledger) -> States:
+    return States(givens, [State(givens.take("state"), "state")])
+
+
+def _every_state(givens: Ledger) -> States:
+    theta = givens.peek("theta")
+    tables = [table.names for table in (givens.peek("features"), theta) if isinstance(table, Table)]
+    names: Names = givens.peek("states") or (tables[0] if tables else LANE_STATES)
+    if names is LANE_STATES and theta is not None and len(theta) != len(LANE_STATES):
+        raise MissingGiven(
+            "state is missing. Give its features with --x, or name the states with --states or --features."
+        )
+    return States(givens, [State(name, "episode") for name in names])
+
+
+def mu(givens: Ledger) -> Outline:
+    if (name := policy_name(givens.problem)) != "gaussian":
+        raise InputError(
+            f"mu is a Gaussian's mean, and this policy is {name}. Use pgcalc policy for its probabilities."
+        )
+    one = bool(givens.any_of("state", "x", "mu"))
+    states = one_state(givens) if one else _every_state(givens)
+    policy = read_policy(givens, states, Needs.OUTPUT)
+    assert isinstance(policy, Gaussian)
+    heading = setting(givens, states), "the mean" if one else "the mean in each state"
+    return Outline(acting.Means(policy, states.acted_in, by_name=not one), heading, states.lane)
+
+
+def with_density(givens: Ledger, policy: Policy[Any]) -> Policy[Any]:
+    return replace(policy, stated_density=stated_density(givens)) if isinstance(policy, Gaussian) else policy
+
+
+def policy(givens: Ledger) -> Outline:
+    states = one_state(givens)
+    chosen = with_density(givens, read_policy(givens, states, Needs.DISTRIBUTION))
+    action = lone_action(givens, chosen) if givens.any_of(*ACTION_KEYS) or isinstance(chosen, Gaussian) else None
+    plan = acting.Probabilities(chosen, states.acted_in[0], action)
+    return Outline(plan, (setting(givens, states), "π in one state"), states.lane)
+
+
+def sample(givens: Ledger) -> Outline:
+    if "action" in givens:
+        raise InputError("action: sample draws the action itself. Give --z, --u or --seed, or none of them.")
+    states = one_state(givens)
+    chosen = read_policy(givens, states, Needs.DISTRIBUTION)
+    plan = acting.Sample(chosen, states.acted_in[0], lone_action(givens, chosen, drawn_by_default=True))
+    return Outline(plan, (setting(givens, states), "drawing an action"), states.lane)
+
+
+def scoring_policy(givens: Ledger, states: States) -> Policy[Any]:
+    chosen = read_policy(givens, states, Needs.SCORE)
+    if isinstance(chosen, Gaussian) and "loss" not in givens and givens.take("pi"):
+        givens.note("Beside a Gaussian, pi is the density, which the score does not need.")
+    return chosen
+
+
+def grad_logpi(givens: Ledger) -> Outline:
+    states = one_state(givens)
+    chosen = scoring_policy(givens, states)
+    plan = acting.Scores(chosen, states.acted_in[0], lone_action(givens, chosen))
+    return Outline(plan, (setting(givens, states), "the score ∇ ln π"), states.lane)

@@ -1,0 +1,208 @@
+"""Which policy a problem has, with as much of it as the command needs."""
+
+from enum import IntEnum
+from typing import Any
+
+from pgcalc.errors import InputError, MissingGiven, about
+from pgcalc.methods.discrete import Discrete, OwnRow, Sigmoid, Softmax
+from pgcalc.methods.gaussian import Gaussian, LogSpread, Spread, Variance
+from pgcalc.methods.heads import Head
+from pgcalc.methods.policy import Policy
+from pgcalc.methods.recorder import Stated
+from pgcalc.problem.numbers import Table
+from pgcalc.problem.problem import Problem
+from pgcalc.problem.readers import read_choice
+from pgcalc.problem.text import Names
+from pgcalc.question.actions import action_index, by_action, named_actions, probabilities
+from pgcalc.question.layouts import LAYOUTS, Layout, linear_layout, softmax_layout, vector_layout
+from pgcalc.question.ledger import Ledger
+from pgcalc.question.states import LANE_SIGMA, States
+from pgcalc.working.arrays import Value, is_matrix
+from pgcalc.working.notation import Notation
+from pgcalc.working.precision import decimal, sign
+from pgcalc.working.scalars import ONE, sub
+from pgcalc.working.terms import Quantity
+
+POLICIES = ("gaussian", "softmax", "sigmoid")
+SPREAD_KEYS = ("sigma", "variance", "log-sigma", "theta-sigma")
+
+
+class Needs(IntEnum):
+    """How much of the policy a command works out. Each level includes those before it."""
+
+    PARAMETERS = 0
+    OUTPUT = 1
+    DISTRIBUTION = 2
+    SCORE = 3
+    EXPECTATIONS = 4  # sums over every action
+
+
+def policy_name(problem: Problem) -> str:
+    if "policy" in problem:
+        with about("policy"):
+            return read_choice(problem["policy"], POLICIES)
+    theta, features = problem.get("theta"), problem.get("features")
+    arrays = [theta.values if isinstance(theta, Table) else theta, problem.get("x"), features and features.values[0]]
+    if "actions" in problem or "preferences" in problem or "q" in problem or any(map(is_matrix, arrays)):
+        return "softmax"
+    if "pi" not in problem:
+        return "gaussian"
+    return "gaussian" if _one_number(problem["pi"]) and any(key in problem for key in SPREAD_KEYS) else "softmax"
+
+
+def _one_number(value: Any) -> bool:
+    return type(value) is tuple and len(value) == 1
+
+
+def setting(givens: Ledger, states: States) -> str:
+    return "Lane keeping" if states.lane else f"{policy_name(givens.problem).capitalize()} policy"
+
+
+def take_theta(givens: Ledger, head: Head) -> Head:
+    """Count the given that holds θ as used."""
+    if head.theta.start is None:
+        raise MissingGiven("theta is missing. Give --theta, such as --theta 0.5,0.25.")
+    givens.take(head.theta.start.id, head.theta.start.value)
+    return head
+
+
+def _as_far_as_known(givens: Ledger, states: States, layout: Layout) -> Head:
+    return givens.attempt(lambda: layout.head(states.acted_in)) or layout.head()
+
+
+def _output(
+    givens: Ledger, states: States, layout: Layout, key: str, value: Value = None
+) -> tuple[Stated | None, Head | None]:
+    """The output as it is stated under `key`, and the head if θ and x can give it."""
+
+    def head() -> Head:
+        return take_theta(givens, layout.head(states.acted_in))
+
+    start = layout.theta.start
+    if start and start.id == key:
+        return None, head()
+    if key in givens and states.acted_in[0].tag == "episode":
+        raise InputError(f"{key} describes one state, so it cannot stand for all of them here. Use --theta alone.")
+    return givens.unless_stated(key, head, value)
+
+
+def _spread(givens: Ledger, states: States, learned: bool) -> Spread:
+    key = next(iter(givens.any_of(*SPREAD_KEYS)), "sigma")
+    if "learn-sigma" in givens and key == "variance":
+        raise InputError("learn-sigma learns sigma or log-sigma, not the variance. Give --sigma or --log-sigma.")
+    if key not in givens and not states.lane:
+        raise MissingGiven(
+            "sigma is missing. Give --sigma, --variance or --log-sigma; only lane keeping has a default."
+        )
+    value = givens.take(key, LANE_SIGMA)
+    learned = learned and (bool(givens.take("learn-sigma")) or key == "theta-sigma")
+    if key == "theta-sigma":
+        weights = givens.parameter(key, value, states.one_hot_names)
+        return LogSpread(linear_layout(states, weights, key, "Gaussian").head(states.acted_in), learned)
+    kind = {"sigma": Spread, "variance": Variance, "log-sigma": LogSpread}[key]
+    return kind(Head(givens.parameter(key, value), {}), learned)
+
+
+def _gaussian(givens: Ledger, states: States, needs: Needs) -> Gaussian:
+    if "mu" in givens and "theta" not in givens and states.example() is None:
+        layout = Layout(Head, givens.parameter("mu", givens.peek("mu")))
+    else:
+        layout = vector_layout(givens, states, "Gaussian")
+    if needs == Needs.PARAMETERS:
+        return Gaussian(_as_far_as_known(givens, states, layout))
+    stated, head = _output(givens, states, layout, "mu")
+    if needs >= Needs.SCORE:
+        head = layout.head(states.acted_in)
+    spread = _spread(givens, states, needs >= Needs.SCORE) if needs >= Needs.DISTRIBUTION else None
+    return Gaussian(head or layout.head(), spread, stated)
+
+
+def stated_density(givens: Ledger) -> Stated | None:
+    stated = givens.take("pi")
+    if stated is not None and (not _one_number(stated) or sign(stated[0]) != 1):
+        raise InputError("pi: for a Gaussian policy it is the density at the action, one number above 0.")
+    return stated and Stated(Quantity("pi", "π", stated[0]), checkable=True)
+
+
+def _own_row(givens: Ledger, states: States, needs: Needs) -> OwnRow:
+    theta, x = givens.peek("theta"), states.example()
+    if isinstance(theta, Table) or is_matrix(theta) or x is None or is_matrix(x):
+        raise InputError(f"pi: one number goes with θ and x as vectors. Otherwise give one for each action. {LAYOUTS}")
+    layout, (chance,) = vector_layout(givens, states, "softmax"), givens.peek("pi")
+    if needs == Needs.PARAMETERS:
+        return OwnRow(layout.head(), ("",))
+    if not 0 < decimal(chance) <= 1:
+        raise InputError(
+            f"pi: {Notation()(chance)} is not a probability above 0 and at most 1. "
+            "If it is a Gaussian density, add --policy gaussian."
+        )
+    stated = Stated(Quantity("pi", "π", givens.take("pi")[0]), checkable=False)
+    if needs < Needs.SCORE:
+        return OwnRow(layout.head(), ("",), stated_pi=stated)
+    return OwnRow(layout.head(states.acted_in), ("",), givens.optional("temperature"), stated_pi=stated)
+
+
+def _sigmoid_layout(givens: Ledger, states: States) -> Layout:
+    actions = named_actions(givens) or givens.take("actions", Names(("1", "0")))
+    if len(actions) != 2:
+        raise InputError(f"actions: a sigmoid policy has two, not {len(actions)}. For more, use --policy softmax.")
+    if list(actions) == ["0", "1"]:
+        givens.note("The sigmoid gives the first action's probability, here π(0). If it is π(1), give --actions 1,0.")
+    layout, theta = vector_layout(givens, states, "sigmoid")._replace(actions=actions), givens.peek("theta")
+    if states.explicit or not (_one_number(theta) or (theta is None and states.example() is None)):
+        return layout
+
+    def always_one(state: object) -> Quantity:
+        givens.note("With no features given, x is 1.")
+        return Quantity("x", "x", (ONE,))
+
+    return layout._replace(theta=layout.theta._replace(labels=None), features=always_one)
+
+
+def _stated_preferences(givens: Ledger, kind: type[Discrete], actions: Names) -> Value:
+    if "preferences" not in givens or kind is Softmax:
+        return givens.peek("preferences") and by_action(givens, "preferences", actions)
+    if not _one_number(givens.peek("preferences")):
+        raise InputError("preferences: a sigmoid policy has one, θᵀx. For one per action, use --policy softmax.")
+    return givens.peek("preferences")[0]
+
+
+def _stated_pi(givens: Ledger, actions: Names, needs: Needs) -> Value:
+    pi = givens.peek("pi")
+    if _one_number(pi):  # a sigmoid's
+        if "action" in givens and action_index(givens, actions, givens.peek("action"), "action"):
+            raise InputError(f"pi: one number could be π({actions[0]}) or the taken action's. Give both probabilities.")
+        pi = pi[0], sub(ONE, pi[0])
+    elif pi is not None:
+        pi = by_action(givens, "pi", actions)
+    return pi and probabilities(givens, "pi", pi, scaled=needs == Needs.EXPECTATIONS)
+
+
+def _discrete(givens: Ledger, states: States, needs: Needs, kind: type[Discrete], layout: Layout) -> Discrete:
+    def preferences() -> tuple[Stated | None, Head | None]:
+        givens.take("temperature")
+        return _output(givens, states, layout, "preferences", _stated_preferences(givens, kind, layout.actions))
+
+    if needs == Needs.PARAMETERS:
+        return kind(_as_far_as_known(givens, states, layout), layout.actions, givens.optional("temperature"))
+    stated_pi, worked = givens.unless_stated("pi", preferences, _stated_pi(givens, layout.actions, needs))
+    stated_preferences, head = worked or (None, None)
+    if needs >= Needs.SCORE:
+        head = layout.head(states.acted_in)
+        givens.take("temperature")
+    temperature = Quantity("temperature", "τ", givens.peek("temperature")) if "temperature" in givens else None
+    return kind(head or layout.head(), layout.actions, temperature, stated_preferences, stated_pi)
+
+
+def read_policy(givens: Ledger, states: States, needs: Needs) -> Policy[Any]:
+    givens.take("policy")
+    name = policy_name(givens.problem)
+    if name == "gaussian":
+        return _gaussian(givens, states, needs)
+    if name == "sigmoid":
+        return _discrete(givens, states, needs, Sigmoid, _sigmoid_layout(givens, states))
+    if _one_number(givens.peek("pi")):
+        return _own_row(givens, states, needs)
+    layout = softmax_layout(givens, states, differentiated=needs >= Needs.SCORE)
+    givens.theta_rows = tuple(layout.theta.labels or ())
+    return _discrete(givens, states, needs, Softmax, layout)
