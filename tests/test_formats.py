@@ -17,7 +17,9 @@ from pgcalc.methods.theory.derivations import DERIVATIONS
 from pgcalc.render.latex import ENDING, PREAMBLE
 
 AWKWARD = ["R&D", "cut_10%", "[i]a*b*", "$#~^<x>|"]
-SOLVED = [pgcalc.solve(None, pgcalc.load(path)) for path in sorted((ROOT / "examples").rglob("*.toml"))]
+SOLVED = [
+    pgcalc.solve(None, pgcalc.load(path)) for path in sorted((ROOT / "examples").rglob("*.toml")) if path.stem != "quiz"
+]
 NAMED = pgcalc.solve(
     "update", theta="1,2;0,1;2,2;1,0", x="1,1/3", actions=AWKWARD, action="R&D", title="50% of R&D_1 {é}"
 )

@@ -116,6 +116,7 @@ def test_help_opens_with_an_example_that_runs(cli, tmp_path, name):
     lines = [line.strip() for line in cli(f"{name} --help").out.splitlines() if line.strip()]
     example = COMMANDS[name].example.splitlines()
     assert lines[1 : 1 + len(example)] == example
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     assert manual.shell(COMMANDS[name].example, tmp_path).strip()
 
 

@@ -1,4 +1,4 @@
-"""`check`: one answer sheet, or a class."""
+"""`check`: one answer sheet, a class, or a quiz."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pgcalc.errors import InputError, about
 from pgcalc.marking.classes import mark_class
 from pgcalc.marking.register import find_header, read_register
 from pgcalc.marking.spreadsheets import csv_text, is_workbook
-from pgcalc.problem.files import decoded, file_label, load_problem, read_bytes
+from pgcalc.problem.files import decoded, file_label, is_quiz, load_document, problem_in, read_bytes
 from pgcalc.problem.problem import overridden, read_problem
 from pgcalc.render.class_layout import class_rows, lay_out_class, student_entry
 
@@ -21,9 +21,17 @@ def check(request: Request) -> int:
     path, standard = options["answers"], {name: options.get(name) for name in ("places", "tolerance")}
     if path == options["problem"] == "-":
         raise InputError("the problem and the answers cannot both come from the pipe. Put one in a file.")
-    problem = overridden(load_problem(options["problem"]), read_problem(request.givens))
     with about(file_label(options["problem"])):
-        solution = api.work(None, problem)
+        document = load_document(options["problem"])
+    if is_quiz(document):
+        from pgcalc.cli.quizzing import check_quiz
+
+        return check_quiz(document, request, printer)
+    if stray := [name for name in ("variants", "overrides", "feedback") if name in options]:
+        raise InputError(f"--{stray[0]} is for a quiz, whose file has a [[question]] for each question.")
+    flags = read_problem(request.givens)
+    with about(file_label(options["problem"])):
+        solution = api.work(None, overridden(problem_in(document), flags))
     marker = solution.marker(**standard)
     with about(file_label(path)):
         data = read_bytes(path, limits.CLASS_BYTES)

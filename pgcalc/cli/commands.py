@@ -18,7 +18,18 @@ _STANDARD = (
 _FROM = Option("from", "FILE", "Read givens from TOML, JSON or pgcalc's output; - is a pipe.", "Problem")
 _ANSWER = Option("answer", "ID=VALUE", "Mark your own answer to a step. Repeat for more.", "Marking", repeats=True)
 _PLOT = Option("plot", "FILE", "Draw the density: bare, in the terminal; or to a PNG or SVG.")
-_TOPICS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
+PRACTICE_TOPICS = (
+    "lane-keeping",
+    "softmax",
+    "returns",
+    "baseline",
+    "actor-critic",
+    "sampling",
+    "episodes",
+    "n-step",
+    "gae",
+)
+_DERIVATIONS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
 
 
 def _working(summary: str, example: str, *extra: Option, long: bool = False, panel: str = _WORK) -> Command:
@@ -52,30 +63,51 @@ COMMANDS = {
     ),
     "solve": Command(
         _WORK,
-        "Work problem files: TOML, JSON, or JSON Lines.",
+        "Work problem files, or print a quiz's paper or key.",
         """echo '{"find": "mu", "state": "left"}' | pgcalc solve - --format table""",
         (_ANSWER, *_STANDARD, *_SHOWING, _STEPS, _QUIET, Option("paper", "", "Print the questions, not the working.")),
-        (Argument("files", "Problem files; - is a pipe. A given's flag overrides each.", several=True),),
+        (Argument("files", "Problem or quiz files; - is a pipe. A given's flag overrides each.", several=True),),
     ),
     "check": Command(
         _CHECK,
-        "Mark an answer sheet, or a class's CSV.",
-        "pgcalc practice --seed 1 --json > q.json\necho 'factor = 1' | pgcalc check q.json -",
-        (*_STANDARD, _FORMAT._replace(metavar=f"{_FORMAT.metavar}|csv"), _JSON, _DIGITS, _FRAGMENT),
-        (Argument("problem", "The problem file."), Argument("answers", "A sheet or a class's CSV; - is a pipe.")),
+        "Mark an answer sheet, a class's spreadsheet or a quiz's export.",
+        "pgcalc practice --topic lane-keeping --seed 1 --json > q.json\necho 'factor = 1' | pgcalc check q.json -",
+        (
+            *_STANDARD,
+            Option("variants", "FILE", "The variants.csv that issue wrote.", "Quiz"),
+            Option("overrides", "FILE", "Marks set by hand: rows of student, part and marks.", "Quiz"),
+            Option("feedback", "DIR", "Write a page for each student in this folder.", "Quiz"),
+            _FORMAT._replace(metavar=f"{_FORMAT.metavar}|csv"),
+            *_SHOWING[1:],
+        ),
+        (Argument("problem", "The problem or quiz file."), Argument("answers", "A sheet, CSV or .xlsx; - is a pipe.")),
+    ),
+    "issue": Command(
+        _CHECK,
+        "Give each student a paper with their own numbers.",
+        "pgcalc issue examples/quiz/quiz.toml --roster examples/quiz/roster.csv --out q",
+        (
+            Option("roster", "FILE", "The students: a CSV or .xlsx with an id column.", "Quiz"),
+            Option("out", "DIR", "The folder for papers.tex, key.tex and variants.csv.", "Quiz"),
+            Option("seed", "N", "The same seed draws the same numbers.", "Quiz"),
+            _DIGITS,
+        ),
+        (Argument("quiz", "The quiz file."),),
+        takes_givens=False,
     ),
     "practice": Command(
         _CHECK,
-        "Set fresh problems and mark each step as you type it.",
+        "Set fresh questions and mark each part as you type it.",
         "pgcalc practice --topic softmax --seed 1",
         (
-            Option("topic", "lane-keeping|softmax|returns|baseline|actor-critic", "What to practise.", "Problem"),
+            Option("topic", "|".join(PRACTICE_TOPICS), "What to practise; left out, a mix.", "Problem"),
             Option("seed", "N", "The same seed sets the same problems.", "Problem"),
-            Option("count", "N", "How many problems. Default 1.", "Problem"),
+            Option("count", "N", "How many questions. Default 1, or all of your quiz.", "Problem"),
             Option("paper", "", "Print the questions without asking them, as any --format does.", "Problem"),
             Option("key", "", "Print the worked solutions to the paper with this seed.", "Problem"),
             *_SHOWING,
         ),
+        (Argument("quiz", "Your own quiz file, in place of the built-in questions.", optional=True),),
         takes_givens=False,
     ),
     "theorem": _working(
@@ -89,7 +121,7 @@ COMMANDS = {
         "Derive a formula line by line.",
         "pgcalc derive gaussian-mean",
         (_FORMAT, _JSON, _FRAGMENT),
-        (Argument("topic", "What to derive.", choices=_TOPICS),),
+        (Argument("topic", "What to derive.", choices=_DERIVATIONS),),
         takes_givens=False,
     ),
     "train": Command(

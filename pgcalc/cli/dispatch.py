@@ -9,6 +9,8 @@ def carry_out(request: Request) -> int:
             from pgcalc.cli.solving import solve as action
         case "check":
             from pgcalc.cli.checking import check as action
+        case "issue":
+            from pgcalc.cli.quizzing import issue as action
         case "practice":
             from pgcalc.cli.practising import practice as action
         case "derive":

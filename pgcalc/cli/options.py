@@ -24,6 +24,7 @@ class Argument(NamedTuple):
     help: str
     several: bool = False
     choices: tuple[str, ...] = ()
+    optional: bool = False
 
 
 class Command(NamedTuple):
@@ -90,7 +91,10 @@ def _positional(argument: Argument) -> Parameter:
         autocompletion=(lambda: argument.choices) if argument.choices else None,
     )
     kind = list[str] if argument.several else str
-    return Parameter(_identifier(argument.name), Parameter.KEYWORD_ONLY, annotation=Annotated[kind, declared])
+    default = "" if argument.optional else Parameter.empty
+    return Parameter(
+        _identifier(argument.name), Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
 
 
 def _identifier(name: str) -> str:

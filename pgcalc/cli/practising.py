@@ -1,56 +1,94 @@
-"""`practice`: asks for each step in turn, or prints a paper or its key."""
+"""`practice`: asks for each part in turn, or prints a paper or its key."""
 
 import random
 import re
+import shlex
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from pgcalc import api
 from pgcalc.cli import streams
+from pgcalc.cli.commands import PRACTICE_TOPICS
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError, about
-from pgcalc.marking.lines import answers_in
-from pgcalc.marking.marker import Mark, Marker
-from pgcalc.marking.practice import TOPICS, Question, questions
+from pgcalc.marking.answers import EQUALS, Answer, read_answer
+from pgcalc.marking.marker import Mark
+from pgcalc.marking.names import StepNames, Target
+from pgcalc.problem.files import file_label, load_document
 from pgcalc.problem.readers import READERS, read_choice, whole_number
+from pgcalc.quiz.files import Part, Quiz, read_quiz
+from pgcalc.quiz.numbers import as_text
+from pgcalc.quiz.posing import Posed
+from pgcalc.quiz.practice import from_quiz, from_topics, numbered
+from pgcalc.quiz.scripts import earned
 from pgcalc.render.blocks import Block, Chain, Chains, Paragraph, Style
-from pgcalc.render.formats import Layout
-from pgcalc.render.lesson_layout import asked_for, lay_out_question
 from pgcalc.render.marks_layout import TONES
-from pgcalc.render.working_layout import chain
+from pgcalc.render.paper_layout import (
+    how_to_answer,
+    in_marks,
+    lay_out_alone,
+    lay_out_setting,
+    lay_out_solution,
+    prompt,
+    question_title,
+    working_to,
+)
+from pgcalc.render.wording import for_a_student, without_flags
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Quantity
 
-_LABELLED = re.compile(r"(?:[^\W\d]|∇)[^=≈*/]*[=≈]")
 _MOST_QUESTIONS = 10_000
 _HOW = "Type a number, a fraction or a vector such as 1,2,3 (rows: 1,2;3,4). Or type hint, show or quit."
 
 
+def _questions(options: dict[str, Any], seed: int) -> tuple[Iterator[tuple[Quiz, Posed]], list[str]]:
+    """The run of questions, and the words that would set it again."""
+    path, usual = options.get("quiz"), 1
+    if path and "topic" in options:
+        raise InputError("--topic chooses among the built-in questions, so it cannot go with a quiz file.")
+    if path:
+        with about(file_label(path)):
+            quiz = read_quiz(load_document(path))
+        run, words, usual = from_quiz(quiz, seed), [path], len(quiz.questions)
+    elif "topic" in options:
+        with about("topic"):
+            topic = read_choice(options["topic"], PRACTICE_TOPICS)
+        run, words = from_topics([topic], seed), ["--topic", topic]
+    else:
+        run, words = from_topics(list(PRACTICE_TOPICS), seed), []
+    with about("count"):
+        count = whole_number(1, _MOST_QUESTIONS)(options.get("count", usual))
+    run = ((quiz, numbered(posed, number)) for number, (quiz, posed) in enumerate(islice(run, count), 1))
+    return run, [*words, *(["--count", str(count)] if count != usual else []), "--seed", str(seed)]
+
+
 def practice(request: Request) -> int:
     options, printer = request.options, Printer(request.options)
-    with about("topic"):
-        topic = read_choice(options.get("topic", "lane-keeping"), tuple(TOPICS))
-    with about("count"):
-        count = whole_number(1, _MOST_QUESTIONS)(options.get("count", 1))
     if "key" in options and "seed" not in options:
-        raise InputError("--key needs the paper's --seed. If you gave none, the questions' titles show it.")
+        raise InputError("--key needs the paper's --seed. If you gave none, pgcalc said which it picked.")
     with about("seed"):
         seed = READERS["seed"](options.get("seed", random.randrange(10**4)))
-    paper = islice(questions(topic, seed, show_seed="seed" not in options), count)
+    run, words = _questions(options, seed)
     if not (printer.chosen or "paper" in options or "key" in options):
-        return Session(printer).run(paper, f"pgcalc practice --topic {topic} --seed {seed}")
-    for question in paper:
+        return Session(printer).run(run, shlex.join(["pgcalc", "practice", *words]))
+    for _, posed in run:
+        if printer.format != "json":
+            printer.blocks(partial(lay_out_solution if "key" in options else lay_out_alone, posed))
+            continue
+        givens = {"title": question_title(posed)} | posed.question.givens
         if "key" in options:
-            printer.show(api.Solution(question.working), one_line=True)
-        elif printer.format == "json":
-            printer.json(question.givens)
+            printer.show(api.solve(None, givens), one_line=True)
         else:
-            printer.blocks(partial(lay_out_question, question.working, question.text, question.steps))
+            printer.json(givens)
     printer.close()
+    if "seed" not in options:
+        streams.complain(f"the seed was {seed}.")
     return 0
 
 
@@ -58,35 +96,51 @@ class Session:
     def __init__(self, printer: Printer) -> None:
         self.printer = printer
         self.marks: list[Mark] = []
-        self.shown = 0
+        self.score = self.out_of = Fraction()
 
     def say(self, *blocks: Block) -> None:
         self.printer.blocks(lambda style: list(blocks), spaced=False)
 
-    def run(self, paper: "islice[Question]", again: str) -> int:
+    def run(self, run: Iterator[tuple[Quiz, Posed]], again: str) -> int:
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401  (gives input() its arrow keys)
         interrupted = False
         try:
-            for number, question in enumerate(paper):
-                self.printer.blocks(partial(lay_out_question, question.working, question.text, question.steps))
-                if not number:
-                    self.printer.blocks(lambda style: [Paragraph("", _HOW, "quiet")])
-                marker, earlier = Marker(question.working), list[Mark]()
-                for step in question.steps:
-                    self.ask(marker, step, earlier, _leading_to(step, marker, question.steps))
+            for quiz, posed in run:
+                self.question(quiz, posed)
         except (EOFError, KeyboardInterrupt) as stop:
             interrupted = isinstance(stop, KeyboardInterrupt)
             streams.write(["\n"])
         self.printer.blocks(lambda style: self.summary(again))
         return 130 if interrupted else int(not all(mark.passes for mark in self.marks))
 
-    def ask(self, marker: Marker, step: Step, earlier: list[Mark], working: Layout) -> None:
-        streams.write(["\n"])
+    def question(self, quiz: Quiz, posed: Posed) -> None:
+        self.printer.blocks(partial(lay_out_setting, posed))
+        if posed.question.number == 1:
+            self.printer.blocks(lambda style: [Paragraph("", f"{how_to_answer(quiz.rules)} {_HOW}", "quiet")])
+        earlier, shown = list[Mark](), set[Step]()
+        for part, target in posed.asked:
+            self.printer.blocks(partial(_prompt, quiz, part, target))
+            answer = self.ask(posed, target)
+            self.out_of += part.marks
+            mark = answer and posed.marker(part).judge(answer, earlier)
+            if mark:
+                earlier.append(mark)
+                self.marks.append(mark)
+                self.score += earned(quiz, part, mark)
+                text = f"{mark.verdict.capitalize()}. {for_a_student(mark.hint)}".strip()
+                self.say(Paragraph("", text, TONES[mark.verdict]))
+            if mark and mark.passes:
+                shown.update(posed.leading_to(target.step))
+            else:
+                self.printer.blocks(partial(_working, posed, target, shown), spaced=False)
+
+    def ask(self, posed: Posed, target: Target) -> Answer | None:
+        """None if they would rather be shown."""
         while True:
             try:
-                typed = input(f"The {asked_for(step)}? ").strip()
+                typed = input("> ").strip()
             except UnicodeDecodeError:
                 typed = "\ufffd"
             if not sys.stdin.isatty():
@@ -95,49 +149,51 @@ class Session:
             if word in ("quit", "q", "exit"):
                 raise EOFError
             if word in ("show", "s", "skip", "working"):
-                self.shown += 1
-                return self.printer.blocks(working, spaced=False)
+                return None
             if word in ("", "hint", "h", "?", "help"):
-                self.printer.blocks(partial(_hint, step), spaced=False)
+                self.printer.blocks(partial(_hint, target.step), spaced=False)
                 continue
             try:
-                answer, *more = answers_in(marker.names, typed if _LABELLED.match(typed) else f"{step.id} = {typed}")
-                if more or answer.step is not step or not answer.whole:
-                    raise InputError(f"That answers {answer.name}. Give the whole of {step.id} here.")
-                mark = marker.judge(answer, earlier)
+                _refuse_another_steps(typed, posed, target)
+                return read_answer(target, typed)
             except InputError as error:
                 self.say(Paragraph("", str(error), "partial"))
-                continue
-            earlier.append(mark)
-            self.marks.append(mark)
-            reason = mark.hint if mark.slips or mark.verdict != "wrong" else "No known slip gives this."
-            self.say(Paragraph("", f"{mark.verdict.capitalize()}. {reason}".strip(), TONES[mark.verdict]))
-            if not mark.passes:
-                self.printer.blocks(working, spaced=False)
-            return None
 
     def summary(self, again: str) -> list[Block]:
-        score = sum(mark.verdict != "wrong" for mark in self.marks)
-        counts = Counter(mark.verdict for mark in self.marks) + Counter(shown=self.shown)
-        detail = f" ({', '.join(f'{count} {verdict}' for verdict, count in counts.items())})" * bool(counts)
-        blocks: list[Block] = [Paragraph("Score", f"{score} of {len(self.marks) + self.shown}{detail}.")]
-        if slips := dict.fromkeys(slip for mark in self.marks for slip in mark.slips):
-            blocks.append(Paragraph("Slips", ", ".join(slips)))
+        blocks: list[Block] = [Paragraph("Score", f"{as_text(self.score)} of {in_marks(self.out_of)}.")]
+        slips = Counter(mark.slips[0] for mark in self.marks if mark.slips)
+        for slip, count in slips.most_common():
+            hint = next(mark.reasons[0] for mark in self.marks if mark.slips[:1] == (slip,)).partition(" That is ")[0]
+            blocks.append(
+                Paragraph("Revise", f"{without_flags(hint)} ({slip}{f', {count} times' if count > 1 else ''})")
+            )
         return [*blocks, Paragraph("Again", again)]
 
 
-def _leading_to(step: Step, marker: Marker, asked: list[Step]) -> Layout:
-    """A step's working, after that of the steps behind it that were not asked for."""
-    behind = marker.sources(step, asked)
-    steps = [each for each in behind if type(each.term) is not Quantity]
-    return lambda style: [Chains([chain(each, style) for each in (*steps, step)])]
+def _refuse_another_steps(typed: str, posed: Posed, target: Target) -> None:
+    label, *value = EQUALS.split(typed, maxsplit=1)
+    try:
+        named = StepNames(posed.working).find(label) if value and not re.search(r"[*/]", label) else target
+    except InputError:
+        return
+    if named.step is not target.step:
+        raise InputError(f"That answers {named.name}, which is not what {target.name} asks for.")
+
+
+def _prompt(quiz: Quiz, part: Part, target: Target, style: Style) -> list[Block]:
+    return [prompt(part, target, style, quiz.rules)]
+
+
+def _working(posed: Posed, target: Target, shown: set[Step], style: Style) -> list[Block]:
+    return [working_to(posed, target, shown, style)]
 
 
 def _hint(step: Step, style: Style) -> list[Block]:
     """The formula, without its numbers."""
-    links = [("", step.symbol)] * bool(step.symbol) + [("=", style.display.spell(step.term.write).text)]
-    earlier = [used for used in step.term.quantities() if isinstance(used, Step) and used.kind.endswith("_step")]
-    formulas = [
-        Chain(None, "", [("", used.symbol), ("=", style.display.spell(used.term.write).text)]) for used in earlier
-    ]
-    return [Chains([Chain(None, "Hint", links), *formulas])]
+    changes = [used for used in step.term.quantities() if isinstance(used, Step) and used.kind.endswith("_step")]
+    chains: list[Chain] = []
+    for each in (step, *changes):
+        formula = style.display.spell(each.term.write).text
+        links = [("", each.symbol), ("=", formula)] if each.symbol else [("", formula)]
+        chains.append(Chain(None, "" if chains else "Hint", links))
+    return [Chains(chains)]

@@ -12,7 +12,6 @@ from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError, about
 from pgcalc.problem import files
 from pgcalc.problem.problem import overridden, read_problem
-from pgcalc.render.lesson_layout import lay_out_question
 from pgcalc.render.working_layout import bare_results, notes
 from pgcalc.working.notation import Notation
 
@@ -34,7 +33,10 @@ def _marked(solution: api.Solution, options: dict[str, Any]) -> api.Solution | a
 def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str, Any], one_line: bool = False) -> int:
     working = output.working
     if "paper" in options:
-        printer.blocks(partial(lay_out_question, working, "", working.results))
+        from pgcalc.quiz.posing import as_a_question
+        from pgcalc.render.paper_layout import lay_out_alone
+
+        printer.blocks(partial(lay_out_alone, as_a_question(working)))
     elif "quiet" not in options:
         printer.show(output, one_line)
     else:
@@ -85,6 +87,15 @@ def solve(request: Request) -> int:
         raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
     paths, status, done = files.matching(options["files"]), 0, 0
 
+    def answered(document: Any, line: int | None, progress: api.Progress | None) -> int:
+        if files.is_quiz(document):
+            from pgcalc.cli.quizzing import solve_quiz
+
+            solve_quiz(document, request, printer)
+            return 0
+        solution = api.work(None, overridden(files.problem_in(document), flags), progress)
+        return _show(_marked(solution, options), printer, options, bool(line or paths[1:]))
+
     def failed(error: InputError, path: str, line: int | None) -> int:
         if printer.format == "json" and line is not None:
             printer.json({"line": line, "error": str(error)} | ({"file": path} if len(paths) > 1 else {}))
@@ -105,12 +116,7 @@ def solve(request: Request) -> int:
                         printer.format = "json"
                     done += 1
                     try:
-                        solution = api.work(
-                            None, overridden(files.problem_in(text, line), flags), None if line else progress
-                        )
-                        status = max(
-                            status, _show(_marked(solution, options), printer, options, bool(line or paths[1:]))
-                        )
+                        status = max(status, answered(files.document_in(text, line), line, None if line else progress))
                     except InputError as error:
                         status = failed(error, path, line)
                     if progress and line:

@@ -70,10 +70,10 @@ def unguarded(cell: str) -> str:
     return re.sub(f"{_CELL_START}'{_FORMULA}", "", cell) if "'" in cell else cell
 
 
-def csv_text(rows: Iterable[Iterable[object]], whole_file: bool = True, delimiter: str = ",") -> str:
+def csv_text(rows: Iterable[Iterable[object]], before: str = "", delimiter: str = ",") -> str:
     """Excel reads UTF-8 only after a byte-order mark, so a file that is not all ASCII begins with one."""
     buffer = io.StringIO()
     table = csv.writer(buffer, delimiter=delimiter, lineterminator="\n")
     table.writerows([_as_text(str(cell)) for cell in row] for row in rows)
-    text = buffer.getvalue()
-    return "\ufeff" + text if whole_file and not text.isascii() else text
+    text = before + buffer.getvalue()
+    return text if text.isascii() else "\ufeff" + text

@@ -96,7 +96,7 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def _document(text: str) -> Any:
+def read_document(text: str) -> Any:
     """Floats stay as their text, so that 0.1 is read as 1/10."""
     # What pasting from a web page or a chat brings along: code fences and no-break spaces.
     text = re.sub(r"^```.*", "", re.sub(r"\r\n?", "\n", text), flags=re.MULTILINE).replace("\u00a0", " ")
@@ -122,9 +122,14 @@ def _document(text: str) -> Any:
         raise InputError("it is nested too deeply, or holds a number past the limit.") from None
 
 
-def parse_problem(text: str, carry_on: bool = False) -> Problem:
+def is_quiz(document: Any) -> bool:
+    return isinstance(document, dict) and "question" in map(str.casefold, document)
+
+
+def problem_in(document: Any, carry_on: bool = False) -> Problem:
     """The problem in a document. From a whole output that is its own problem or, to `carry_on`, its next one."""
-    document = _document(text)
+    if is_quiz(document):
+        raise InputError("it is a quiz, and not one problem. solve, issue, check and practice take a quiz.")
     if not isinstance(document, dict):
         raise InputError("it holds a list. Give one problem, or one on each line as JSON Lines.")
     if "error" in document and "line" in document:
@@ -132,7 +137,7 @@ def parse_problem(text: str, carry_on: bool = False) -> Problem:
     if "schema" not in document:
         return read_problem(document)
     if document["schema"] != SCHEMA:
-        raise InputError(f"it has schema {quoted(document['schema'])}, and this pgcalc reads {SCHEMA}. Upgrade pgcalc.")
+        raise InputError(f"its schema is not {SCHEMA}, which is the one that this pgcalc reads. Upgrade pgcalc.")
     givens = document.get("next" if carry_on else "givens")
     if document.get("command") in ("train", "derive"):
         raise InputError(
@@ -143,9 +148,14 @@ def parse_problem(text: str, carry_on: bool = False) -> Problem:
     return read_output(givens if carry_on else givens | {"find": document.get("command")}, with_transition=not carry_on)
 
 
+def load_document(path: str) -> Any:
+    with opened(path) as stream:
+        return read_document(_rest(stream, b""))
+
+
 def load_problem(path: str, carry_on: bool = False) -> Problem:
-    with about(file_label(path)), opened(path) as stream:
-        return parse_problem(_rest(stream, b""), carry_on)
+    with about(file_label(path)):
+        return problem_in(load_document(path), carry_on)
 
 
 def _is_object(line: bytes | str) -> bool:
@@ -195,8 +205,10 @@ def _holds_lines(text: str) -> bool:
     return any(map(_is_object, filled))
 
 
-def problem_in(data: bytes | str, line: int | None) -> Problem:
-    text = data if isinstance(data, str) else decoded(data, _size_limit(data))
-    if line is not None and not text.lstrip().startswith("{"):
-        raise InputError(f"{quoted(text.strip())} is not a JSON object. JSON Lines has a whole problem on each line.")
-    return parse_problem(text)
+def document_in(data: bytes | str, line: int | None) -> Any:
+    if isinstance(data, bytes):
+        plain = data.isascii() and len(data) <= limits.FILE_BYTES  # most lines of a batch, which need no library
+        data = data.decode() if plain else decoded(data, _size_limit(data))
+    if line is not None and not data.lstrip().startswith("{"):
+        raise InputError(f"{quoted(data.strip())} is not a JSON object. JSON Lines has a whole problem on each line.")
+    return read_document(data)

@@ -43,6 +43,25 @@ class Facts(NamedTuple):
     tone: Tone = "plain"
 
 
+class Passage(NamedTuple):
+    """Sentences with mathematics in them. As a part of a question, it has its marks aside and lines to answer in."""
+
+    label: str
+    facts: list[Fact]
+    aside: str = ""
+    room: int = 0
+
+    @property
+    def text(self) -> str:
+        return f"{''.join(fact.math + fact.text for fact in self.facts).strip()} {self.aside}".strip()
+
+
+class NewPage(NamedTuple):
+    """On paper, starts again from page 1, with a name at the head of each page."""
+
+    head: str
+
+
 @dataclass
 class Chain:
     """left = … = … ≈ …, with a note. Each link is a relation and a formula; the first has no relation."""
@@ -89,4 +108,4 @@ class Drawing(NamedTuple):
     lines: list[str]
 
 
-Block: TypeAlias = Title | Heading | Paragraph | Facts | Chains | Grid | Drawing
+Block: TypeAlias = Title | Heading | Paragraph | Facts | Passage | NewPage | Chains | Grid | Drawing

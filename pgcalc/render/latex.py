@@ -13,7 +13,9 @@ from pgcalc.render.blocks import (
     Facts,
     Grid,
     Heading,
+    NewPage,
     Paragraph,
+    Passage,
     Style,
     Title,
     share_width,
@@ -121,6 +123,16 @@ def _inline(tex: str) -> str:
     return "$" + tex.replace(BREAK, "\\allowbreak ") + "$" if tex else ""
 
 
+def _passage(passage: Passage) -> str:
+    text = "".join(_inline(fact.math) + escaped(fact.text) for fact in passage.facts)
+    if passage.label:
+        text = f"\\medskip\\textbf{{{passage.label}}}\\quad {text}\\hfill\\mbox{{{escaped(passage.aside)}}}"
+    if passage.room:
+        line = "\\hspace*{\\fill}Answer: \\rule{7cm}{0.4pt}"
+        return f"{text}\\par\\nopagebreak\\rule{{0pt}}{{{passage.room * 0.7:.1f}cm}}{line}"
+    return text + "\\nopagebreak" if passage.label else text
+
+
 def _paragraphs(block: Block) -> Iterator[str]:
     match block:
         case Title(text):
@@ -129,6 +141,10 @@ def _paragraphs(block: Block) -> Iterator[str]:
             yield f"\\subsubsection*{{{escaped(text)}}}"
         case Paragraph(label, text):
             yield f"\\textbf{{{label}:}} {escaped(text)}" if label else escaped(text)
+        case Passage():
+            yield _passage(block)
+        case NewPage(head):
+            yield f"\\clearpage\\setcounter{{page}}{{1}}\\pagestyle{{myheadings}}\\markright{{{escaped(head)}}}"
         case Facts(label, facts):
             texts = (_inline(fact.math) + escaped(fact.text) for fact in facts)
             yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts)

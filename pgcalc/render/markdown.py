@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.tex_notation import TexNotation, aligned_rows
 from pgcalc.working.notation import Notation
 
@@ -47,6 +47,8 @@ def _paragraphs(block: Block) -> Iterator[str]:
             yield f"### {escaped(text)}"
         case Paragraph(label, text):
             yield f"**{label}:** {escaped(text)}" if label else escaped(text)
+        case Passage(label):
+            yield f"**{label}** {escaped(block.text)}" if label else escaped(block.text)
         case Facts(label, facts):
             yield f"**{label}:** " + "; ".join(escaped(fact.math + fact.text) for fact in facts)
         case Chains(chains):

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from rich.cells import cell_len
 
-from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Style, Title
+from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.characters import to_ascii
 from pgcalc.render.folding import fold
 from pgcalc.working.notation import Ink, Notation
@@ -72,6 +72,9 @@ class Terminal:
                 yield from _labelled(
                     label, indent, fold(self.spelt(text), self.width - indent, prose=True), _TONES[tone]
                 )
+            case Passage(label):
+                indent = len(label) + 2 if label else 0
+                yield from _labelled(label, indent, fold(self.spelt(block.text), self.width - indent, prose=True), "")
             case Facts(label, facts, tone):
                 texts = [self.spelt(fact.math + fact.text) for fact in facts]
                 yield from _labelled(label, _LABEL_WIDTH, self._flow(texts, self.width - _LABEL_WIDTH), _TONES[tone])

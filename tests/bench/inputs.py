@@ -1,6 +1,7 @@
 """Random inputs for the benchmark, at any size."""
 
 import json
+import math
 
 
 def tenths(random, size=None):
@@ -69,3 +70,63 @@ def mdp(random, states):
     theta = {name: tenths(random, 3) for name in names}
     givens = {"find": "theorem", "states": names, "actions": list("abc"), "start": "s0", "gamma": 0.9}
     return givens | {"theta": theta, "transitions": transitions}
+
+
+QUIZ = """
+[vary]
+a = { from = -0.45, to = -0.1, step = 0.01 }
+G = { from = 2, to = 9, step = 0.1 }
+w = { from = 0.4, to = 3, step = 0.001 }
+h = { from = 0.2, to = 1.2, step = 0.01 }
+
+[[question]]
+find = "update"
+state = "left"
+action = "{{a}}"
+alpha = 0.01
+return = "{{G}}"
+parts = [{ ask = "mu", marks = 1 }, { ask = "grad_logpi", marks = 2 }, { ask = "theta_new", marks = 2 }]
+
+[[question]]
+find = "td-error"
+w = "0.3, {{w}}"
+x = [1, 0.5]
+next-x = [0.5, 2]
+reward = 2
+gamma = 0.8
+alpha-w = 0.1
+parts = [{ ask = "delta", marks = 2 }, { ask = "w_new", marks = 3 }]
+
+[[question]]
+find = "update"
+theta = [["{{h}}", 0], [0, 0]]
+x = [1, 2]
+action = "a1"
+alpha = 0.1
+return = "{{G}}"
+parts = [{ ask = "pi", marks = 2 }, { ask = "theta_new", marks = 3 }]
+"""
+
+
+def quiz_class(random, students):
+    """The variants and the responses. In each question a third are right, a third slip and a third are adrift."""
+    record, export = ["id,a,G,w,h"], ["ID number,1a,1b,1c,2a,2b,3a,3b"]
+    for number in range(students):
+        a, total = random.randint(-45, -10) / 100, random.randint(20, 90) / 10
+        w, h = random.randint(400, 3000) / 1000, random.randint(20, 120) / 100
+        slips = [number % 3 == 1, number % 3 == 2, number % 3 == 0]
+        score = (a + 0.5) / (0.2 if slips[0] else 0.04)
+        delta = 2 + (1 if slips[1] else 0.8) * (0.15 + 2 * w) - (0.3 + 0.5 * w)
+        pi = 1 / (1 + math.exp(-h))
+        step = (-0.1 if slips[2] else 0.1) * total * (1 - pi)
+        questions = [
+            [[-0.5], [score, 0, 0], [-0.5 + 0.01 * total * score, 0, 0.5]],
+            [[delta], [0.3 + 0.1 * delta, w + 0.05 * delta]],
+            [[pi, 1 - pi], [h + step, 2 * step, -step, -2 * step]],
+        ]
+        adrift = (number + 1) % 3
+        questions[adrift] = [[random.uniform(-3, 3) for _ in part] for part in questions[adrift]]
+        cells = (", ".join(f"{entry:.4f}" for entry in part) for question in questions for part in question)
+        record.append(f"s{number},{a},{total},{w},{h}")
+        export.append(f"s{number}," + ",".join(f'"{cell}"' for cell in cells))
+    return "\n".join(record) + "\n", "\n".join(export) + "\n"

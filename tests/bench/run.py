@@ -58,6 +58,9 @@ def targets(random):
             (f"{size:,} problems", ["solve", saved(f"b{size}.jsonl", inputs.batch(random, size))], repeats),
             (f"{size:,} students", ["check", lane, saved(f"c{size}.csv", inputs.class_sheet(random, size))], repeats),
         ]
+        variants, responses = map(saved, (f"v{size}.csv", f"r{size}.csv"), inputs.quiz_class(random, size))
+        marking = ["check", saved("quiz.toml", inputs.QUIZ), responses, "--variants", variants, "--format", "csv"]
+        jobs.append((f"{size:,} students, each with their own three-question quiz", marking, repeats))
         for gamma in (0.9, 1):
             path = saved(f"e{size}-{gamma}.json", inputs.episode(random, size, gamma))
             jobs.append((f"{size:,}-step softmax actor-critic, γ = {gamma}", ["solve", path, "--json"], repeats))

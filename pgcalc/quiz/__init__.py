@@ -1,0 +1,1 @@
+"""Quizzes: their files, a variant for each student, and marks from a quiz system's export."""

@@ -1,0 +1,191 @@
+"""A question with its numbers put in and worked; and the drawing of numbers that make a good question."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from pgcalc.errors import InputError, about, listed
+from pgcalc.marking.marker import Marker, Outcome
+from pgcalc.marking.names import StepNames, Target
+from pgcalc.marking.rules import Rules
+from pgcalc.problem.problem import read_problem
+from pgcalc.quiz.files import Part, Question, Quiz
+from pgcalc.quiz.numbers import Numbers, as_text, choose, filled
+from pgcalc.quiz.stories import pieces
+from pgcalc.solver import solve
+from pgcalc.working import arrays
+from pgcalc.working.arrays import Value
+from pgcalc.working.notation import Notation
+from pgcalc.working.precision import decimal
+from pgcalc.working.steps import Step, Working
+
+_MOST_DRAWS = 1000
+# A slip that is hidden in this many draws of a question, and has shown in none, is hidden by its fixed numbers.
+_ALWAYS_AFTER = 12
+_SETTLE_AFTER = 100
+_REMEMBERED = 300
+# Where one of these gives exactly the right value, there was no such slip to make: G₀ is the whole return, for one.
+_OF_TIMING = (
+    "no-discount", "no-lambda", "discount-first-reward", "discount-from-start", "whole-return", "gamma-t",
+    "summed-updates", "sequential-updates", "critic-first",
+)  # fmt: skip
+
+
+@dataclass
+class Posed:
+    """One question as one student meets it."""
+
+    question: Question  # with its numbers put in
+    working: Working
+    targets: list[Target]  # for each part
+    _markers: dict[Rules, Marker] = field(default_factory=dict)
+
+    @property
+    def asked(self) -> list[tuple[Part, Target]]:
+        return list(zip(self.question.parts, self.targets, strict=True))
+
+    def marker(self, part: Part) -> Marker:
+        if part.rules not in self._markers:
+            self._markers[part.rules] = Marker(self.working, part.rules)
+        return self._markers[part.rules]
+
+    def leading_to(self, *steps: Step) -> list[Step]:
+        """These steps and all behind them, in working order."""
+        marker = self.marker(self.question.parts[0])
+        found = {behind for step in steps for behind in (step, *marker.sources(step))}
+        return [step for step in self.working.steps.values() if step in found]
+
+    def wrong_answers(self, part: Part, target: Target) -> list[Outcome]:
+        """What each likely slip gives for a part, likeliest first."""
+        outcomes = self.marker(part).outcomes(target.step)
+        return [each for each in outcomes if each.slip not in _OF_TIMING or _differs(each.value, target.step.value)]
+
+    def hidden_slips(self) -> set[tuple[str, str]]:
+        """Each part and slip that would pass unnoticed, unless an earlier part shows it."""
+        hidden, shown = set(), set()
+        for part, target in self.asked:
+            outcomes = self.wrong_answers(part, target)
+            shown |= {outcome.slip for outcome in outcomes if outcome.shows}
+            hidden |= {(part.label, outcome.slip) for outcome in outcomes if outcome.slip not in shown}
+        return hidden
+
+    def check_kept(self) -> None:
+        for id, (least, most) in self.question.keep.items():
+            target = StepNames(self.working).find(id)
+            entries = [arrays.entries(target.step.value)[at] for at in target.positions]
+            if any(entry.free_symbols for entry in entries):
+                raise InputError(f"keep: {id} holds a symbol, so it has no size.")
+            exact = (Fraction(int(a.p), int(a.q)) if a.is_Rational else Fraction(decimal(a)) for a in entries)
+            if not all(least <= number <= most for number in exact):
+                raise InputError(f"keep: {id} is not within [{as_text(least)}, {as_text(most)}].")
+
+
+def _differs(one: Value, other: Value) -> bool:
+    return Notation(20).result(one).text != Notation(20).result(other).text
+
+
+def pose(question: Question, numbers: Numbers) -> Posed:
+    parts = [part._replace(text=filled(part.text, numbers)) for part in question.parts]
+    title, story, givens = filled([question.title, question.story, question.givens], numbers)
+    for text in (title, story, *(part.text for part in parts)):
+        pieces(text)
+    problem = read_problem(givens)
+    if "find" not in problem:
+        raise InputError('find is missing. Add the command that works it, such as find = "update".')
+    working = solve(problem["find"], problem)
+    if "seed" in working.givens and "seed" not in working.unused:
+        raise InputError("a student cannot repeat a random draw. Give z, u or the action.")
+    names, targets = StepNames(working), list[Target]()
+    for part in parts:
+        with about(f"part {part.label}"):
+            target = names.find(part.ask)
+            if any(other.step is target.step and set(other.positions) & set(target.positions) for other in targets):
+                raise InputError(f"an earlier part asks for {target.name} already.")
+        targets.append(target._replace(name=part.label))
+    return Posed(question._replace(title=title, story=story, givens=givens, parts=parts), working, targets)
+
+
+def as_a_question(working: Working) -> Posed:
+    """A plain problem, which asks for its results and has no marks."""
+    parts = [Part("", step.id, Fraction()) for step in working.results]
+    question = Question(0, working.givens.get("title", "").replace("$", "\\$"), "", {}, parts, {}, ())
+    return Posed(question, working, [StepNames(working).find(part.ask) for part in parts])
+
+
+class Setter:
+    """Poses a quiz's questions, each once for the same numbers, and draws numbers for them."""
+
+    def __init__(self, quiz: Quiz) -> None:
+        self.quiz = quiz
+        self._posed: dict[tuple[Any, ...], Posed] = {}
+        self._hidden: dict[tuple[Any, ...], set[tuple[str, str]]] = {}
+        self._draws: Counter[int] = Counter()
+        self._always_hidden: dict[int, set[tuple[str, str]]] = {}
+
+    def posed(self, question: Question, numbers: Numbers) -> Posed:
+        key = _key(question, numbers)
+        if key not in self._posed:
+            if len(self._posed) >= _REMEMBERED:
+                self._posed.clear()
+            with about(f"question {question.number}"):
+                self._posed[key] = pose(question, numbers)
+        return self._posed[key]
+
+    def paper(self, numbers: Numbers) -> list[Posed]:
+        return [self.posed(question, numbers) for question in self.quiz.questions]
+
+    def draw(self, random: Random, questions: list[Question] | None = None) -> Numbers:
+        """Numbers that meet every keep and let the likely slips show. Only a failing question's are drawn again."""
+        numbers = {name: choose(choices, random) for name, choices in self.quiz.vary.items()}
+        tries: Counter[int] = Counter()
+        while True:
+            for question in questions or self.quiz.questions:
+                if not self._will_do(question, numbers, tries[question.number]):
+                    tries[question.number] += 1
+                    numbers |= {name: choose(self.quiz.vary[name], random) for name in question.varied}
+                    break
+            else:
+                return numbers
+
+    def _will_do(self, question: Question, numbers: Numbers, tries: int) -> bool:
+        try:
+            posed = self.posed(question, numbers)
+            with about(f"question {question.number}"):
+                posed.check_kept()
+        except InputError as error:
+            if not question.varied:
+                raise
+            if tries < _MOST_DRAWS:
+                return False
+            last = listed(f"{name} = {numbers[name]}" for name in question.varied)
+            raise InputError(f"{error} None of {_MOST_DRAWS:,} draws would do; the last was {last}.") from None
+        if not question.varied or tries >= _SETTLE_AFTER:
+            return True
+        hidden = self._hidden_in(question, numbers)
+        always = self._always_hidden[question.number] = self._always_hidden.get(question.number, hidden) & hidden
+        self._draws[question.number] += 1
+        return not hidden or (hidden == always and self._draws[question.number] >= _ALWAYS_AFTER)
+
+    def _hidden_in(self, question: Question, numbers: Numbers) -> set[tuple[str, str]]:
+        key = _key(question, numbers)
+        if key not in self._hidden:
+            self._hidden[key] = self.posed(question, numbers).hidden_slips()
+        return self._hidden[key]
+
+    def warnings(self, variants: list[Numbers]) -> list[str]:
+        """What whoever sets these papers should know."""
+        said = []
+        for question in self.quiz.questions:
+            hidden = sorted(set().union(*(self._hidden_in(question, numbers) for numbers in variants)))
+            for label in dict.fromkeys(label for label, _ in hidden):
+                slips = listed((slip for at, slip in hidden if at == label), "or")
+                said.append(f"In part {label}, {slips} cannot be told from rounding. Change a number, or set places.")
+            if unused := self.posed(question, variants[0]).working.unused:
+                said.append(f"Question {question.number} makes no use of {listed(unused)}, so the paper omits it.")
+        return said
+
+
+def _key(question: Question, numbers: Numbers) -> tuple[Any, ...]:
+    return question.number, *(numbers[name] for name in question.varied)

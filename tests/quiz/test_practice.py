@@ -1,0 +1,101 @@
+import json
+import re
+import sys
+from fractions import Fraction
+from itertools import islice
+
+import pytest
+from by_hand import BY_HAND, floats
+from manual import ROOT
+from quizzes import FIXED
+
+from pgcalc.cli.commands import PRACTICE_TOPICS
+from pgcalc.quiz.practice import built_in, from_topics
+from pgcalc.render.json_output import value_of
+
+pexpect = pytest.importorskip("pexpect")
+in_a_terminal = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+def start(*options):
+    return pexpect.spawn(sys.executable, ["-m", "pgcalc", "practice", *options], encoding="utf-8", timeout=30)
+
+
+def ended(session):
+    session.expect(pexpect.EOF)
+    session.close()
+    assert "Traceback" not in session.before
+    return session.exitstatus
+
+
+@in_a_terminal
+def test_a_session_marks_each_part_as_it_is_typed(tmp_path):
+    (tmp_path / "q.toml").write_text(FIXED)
+    session = start(str(tmp_path / "q.toml"))
+    for typed, reply in [
+        ("hint", "θᵀx"),
+        ("what", "cannot read"),
+        ("factor = 5", "not what 1a asks"),
+        ("μ = (0.5)(1) = 0.5", "Correct"),
+        ("0,0,-1", "instead of σ²"),
+        ("-0.5, 0, 0.44", "Follow-through"),
+        ("show", "1.75"),
+        ("quit", "2 of 7 marks"),
+    ]:
+        session.expect_exact("> ")
+        session.sendline(typed)
+        session.expect_exact(reply)
+    session.expect("Revise.*sigma-not-squared")
+    assert ended(session) == 1
+
+
+@in_a_terminal
+@pytest.mark.parametrize(("key", "status"), [("c", 130), ("d", 0)])
+def test_control_keys_end_it_with_a_summary(key, status):
+    session = start()
+    session.expect_exact("> ")
+    session.sendcontrol(key)
+    session.expect_exact("--seed")
+    assert ended(session) == status
+
+
+@pytest.mark.parametrize("topic", PRACTICE_TOPICS)
+def test_a_paper_is_repeatable_and_solve_gives_its_key(cli, topic):
+    line = f"practice --topic {topic} --seed 9 --count 3"
+    paper = cli(f"{line} --json")
+    assert paper.out == cli(f"{line} --json").out
+    assert len({json.dumps(problem | {"title": ""}) for problem in paper.lines}) == 3
+    assert cli("solve -", stdin=paper.out).lines == cli(f"{line} --json --key").lines
+    assert "Answer " not in cli(f"{line} --paper").out and not re.search("--[a-z]", cli(f"{line} --key").out)
+
+
+@pytest.mark.parametrize("topic", PRACTICE_TOPICS)
+def test_every_answer_agrees_with_plain_arithmetic(topic):
+    for _, posed in islice(from_topics([topic], 3), 3 * len(built_in(topic).questions)):
+        expected = BY_HAND[posed.question.title](floats(posed.question.givens))
+        for target, answer in zip(posed.targets, expected, strict=True):
+            value = value_of(target.step)
+            if isinstance(answer, str):
+                assert value == answer
+            else:
+                found = [flat(value)[at] for at in target.positions]
+                assert found == pytest.approx(flat(answer), abs=1e-7), (posed.question.title, target.name)
+
+
+def flat(value):
+    return [entry for part in value for entry in flat(part)] if isinstance(value, list) else [value]
+
+
+def test_with_no_topic_they_are_mixed_and_every_file_is_a_topic():
+    quizzes = [quiz for quiz, _ in islice(from_topics(list(PRACTICE_TOPICS), 1), len(PRACTICE_TOPICS))]
+    assert len({quiz.title for quiz in quizzes}) == len(list((ROOT / "pgcalc/quiz/topics").glob("*.toml")))
+    shapes = {frozenset(question.givens) for quiz in quizzes for question in quiz.questions}
+    assert len(shapes) >= 20
+
+
+def test_the_car_stays_on_the_road_and_the_slips_show(cli):
+    for problem in cli("practice --topic lane-keeping --seed 2 --count 200 --json").lines:
+        given, place = floats(problem), ["left", "center", "right"].index(problem["state"])
+        variance, mean = given.get("variance") or given["sigma"] ** 2, given["theta"][place]
+        moved = mean + given["alpha"] * given["return"] * (given["action"] - mean) / variance
+        assert abs(moved) <= 1 + 1e-9 and abs(moved - mean) > 0.005 and Fraction(problem["return"]) != 1
