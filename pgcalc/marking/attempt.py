@@ -142,11 +142,10 @@ class Attempt:
     def bounds(self, paper: Paper, habit: Habit | None) -> Values | None:
         """Every span on the way to this answer, by the right method."""
         route = self.key.route(self.step, paper)
-        if not route.nodes.keys().isdisjoint(paper.numbers):
-            return self.key.replay.bounds(route.lines, paper, habit)
-        if habit not in route.honest:
-            route.honest[habit] = self.key.replay.bounds(route.lines, paper, habit)
-        return route.honest[habit]
+        kept = route.honest if route.nodes.keys().isdisjoint(paper.numbers) else paper.worked
+        if (self.step, habit) not in kept:
+            kept[self.step, habit] = self.key.replay.bounds(route.lines, paper, habit)
+        return kept[self.step, habit]
 
     def value(self, values: Values) -> list[Bounded]:
         return arrays.entries(values[self.step])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from pgcalc.working.precision import DECIMALS, decimal, last_place, monomials
@@ -160,17 +160,21 @@ class Habit(NamedTuple):
         if not isinstance(value, Span):
             return Polynomial({letters: self.carry(span) for letters, span in value.items()})
         low, high = value.low, value.high
-        return Span(
-            min(low, self._shortened(low, ROUND_DOWN if low > 0 else ROUND_HALF_UP)),
-            max(high, self._shortened(high, ROUND_DOWN if high < 0 else ROUND_HALF_UP)),
-        )
+        below = low.quantize(_last_digit(self, low.adjusted()), ROUND_DOWN if low > 0 else ROUND_HALF_UP, DECIMALS)
+        above = high.quantize(_last_digit(self, high.adjusted()), ROUND_DOWN if high < 0 else ROUND_HALF_UP, DECIMALS)
+        return Span(below if below < low else low, above if above > high else high)
 
-    def _shortened(self, number: Decimal, rounding: str) -> Decimal:
-        first = number.adjusted()
-        places = min(self.places, self.figures - 1 - first, _UP.prec - 1 - first)
-        # Nobody carries a number on with fewer than two figures.
-        return number.quantize(last_place(max(places, 1 - first)), rounding, DECIMALS)
-
-    def with_noise(self, value: Bounded) -> Bounded:
+    @property
+    def is_a_programs(self) -> bool:
         """So many figures come from a program, which may hold every number in single precision."""
-        return value.widened(_SINGLE_PRECISION) if self.figures >= _SINGLE_FIGURES and type(value) is Span else value
+        return self.figures >= _SINGLE_FIGURES
+
+
+@lru_cache(maxsize=256)
+def _last_digit(habit: Habit, first: int) -> Decimal:
+    """For a number whose first figure is at 10^first. Nobody carries one on with fewer than two figures."""
+    return last_place(max(min(habit.places, habit.figures - 1 - first, _UP.prec - 1 - first), 1 - first))
+
+
+def with_noise(value: Bounded) -> Bounded:
+    return value.widened(_SINGLE_PRECISION) if isinstance(value, Span) else value

@@ -1,6 +1,7 @@
 """Finds the slips that give an answer: floats screen the variants, and spans decide."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from pgcalc.marking.bounds import Bounded, Habit
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import Entry
-from pgcalc.marking.variants import Variant
+from pgcalc.marking.variants import Screen, Variant
 from pgcalc.working import arrays
 
 # A slip found by search is named only if a stray number would match some edit less often than this.
@@ -29,12 +30,17 @@ class Diagnosis:
 
     @cached_property
     def known(self) -> Values:
-        return self.replay.floats(self.route.lines, self.screening, {}) or {}
+        return self.replay.floats(self.route.lines, self.screening) or {}
 
     @cached_property
     def right(self) -> list[float]:
         """Roughly what the right method gives from this student's numbers."""
         return arrays.entries(self.known.get(self.attempt.step) or self.replay.roughly(self.attempt.step))
+
+    @cached_property
+    def _old(self) -> list[float]:
+        before = self.attempt.step.before
+        return [0.0] * len(self.right) if before is None else list(map(rough, arrays.entries(before)))
 
     def _unit(self, at: int) -> float:
         places = [reading.places for reading in self.attempt.entries[at].readings.values()]
@@ -48,28 +54,35 @@ class Diagnosis:
             return dict.fromkeys(self.typed, float(SHOWS_AT_FOUR_PLACES))
         honest = attempt.bounds(self.paper, self.habit)
         widest = max(map(width, attempt.value(honest))) if honest else 0.0
-        old = arrays.entries(arrays.each(rough, attempt.step.before)) if attempt.before else [0.0] * len(self.right)
-        size = max(abs(a - b) for a, b in zip(self.right, old, strict=True))
+        size = max(abs(a - b) for a, b in zip(self.right, self._old, strict=True))
         off = max(abs(number - self.right[at]) for at, number in self.typed.items())
         coarseness = 10.0 ** (1 - min(self.habit)) if self.habit else _FLOAT_NOISE
-        spread = 2 * widest + off * (coarseness + (2 * widest / size if size else 0))
+        spread = widest + off * (coarseness + (widest / size if size else 0))
         return {at: 2 * self._unit(at) + spread + _FLOAT_NOISE * abs(number) for at, number in self.typed.items()}
 
-    def _matches(self, group: str) -> Iterator[tuple[Variant, list[float], list[Bounded]]]:
-        attempt, variants = self.attempt, getattr(self.route, group)
-        windows = [(at, self.typed[at], margin) for at, margin in self._margins.items()] if variants else []
-        for variant, estimate in zip(variants, self.route.estimates(group, self.screening), strict=True):
-            if estimate is None or len(estimate) != len(self.right):
-                continue
-            for at, number, margin in windows:
-                if not abs(estimate[at] - number) <= margin:
-                    break
+    def _screened(self, screen: Screen) -> Iterator[tuple[Variant, list[float]]]:
+        """The variants that differ from the right method and come close to the answer: by one entry, then by all."""
+        if not screen.variants:
+            return
+        true = arrays.entries(self.replay.roughly(self.attempt.step))
+        first = max(self.typed, key=lambda at: abs(true[at] - self._old[at]))
+        number, margin = self.typed[first], self._margins[first]
+        entries = screen.entries(first, self.screening)
+        for place in [place for place, entry in enumerate(entries) if abs(entry - number) <= margin]:
+            variant = screen.variants[place]
+            if self.screening is BLANK:
+                estimate = screen.from_true_values[place]
             else:
-                if all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
-                    continue
-                value = self._value(attempt, self.paper, variant, self.habit)
-                if value and attempt.all(Entry.fits, value) and not self._ruled_out(variant):
-                    yield variant, estimate, value
+                estimate = screen.estimate(variant, self.paper, self.known)
+            if len(estimate) != len(self.right):
+                continue
+            is_close = all(abs(estimate[at] - self.typed[at]) <= self._margins[at] for at in self.typed)
+            if is_close and not all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
+                yield variant, estimate
+
+    def _confirmed(self, variant: Variant) -> list[Bounded] | None:
+        value = self._value(self.attempt, self.paper, variant, self.habit)
+        return value if value and self.attempt.all(Entry.fits, value) and not self._ruled_out(variant) else None
 
     def _value(self, attempt: Attempt, paper: Paper, variant: Variant, habit: Habit | None) -> list[Bounded] | None:
         values = self.replay.bounds(self.replay.lines(attempt.step, paper, variant.formula), paper, habit)
@@ -99,30 +112,28 @@ class Diagnosis:
                 return True
         return False
 
-    def named(self, group: str = "named") -> list[Variant]:
-        return [variant for variant, _, _ in self._matches(group)]
+    def named(self, screen: Screen) -> list[Variant]:
+        return [variant for variant, _ in self._screened(screen) if self._confirmed(variant)]
 
     def searched(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""
-        return [
-            variant
-            for variant, estimate, value in self._matches("searched")
-            if variant.slip.key in charged or self._chance(estimate, value) <= _CHANCE
-        ]
+        found = []
+        for variant, estimate in self._screened(self.route.searched):
+            allowed = math.inf if variant.slip.key in charged else _CHANCE
+            value = self._confirmed(variant) if self._chance(estimate, None) <= allowed else None
+            if value and self._chance(estimate, value) <= allowed:
+                found.append(variant)
+        return found
 
-    @cached_property
-    def _rivals(self) -> int:
-        """How many different values the search tries that are about as near the right one as the answer is."""
-        reach = 2 * max(abs(number - self.right[at]) for at, number in self.typed.items())
-        estimates = filter(None, self.route.estimates("searched", self.screening))
-        gaps = {tuple(round(each[at] - self.right[at], 9) for at in self.typed) for each in estimates}
-        return sum(0 < max(map(abs, gap)) <= reach for gap in gaps)
+    def _chance(self, estimate: list[float], value: list[Bounded] | None) -> float:
+        """How many of the search's values a stray number, about as far off as this one, would be expected to match.
 
-    def _chance(self, estimate: list[float], value: list[Bounded]) -> float:
-        """Entries that are off by the same amount, as two probabilities are, count as one piece of evidence."""
+        Entries that are off by the same amount, as two probabilities are, count as one piece of evidence.
+        """
         odds = {
-            gap: min(1.0, (width(value[at]) + self._unit(at)) / (4 * gap))
+            gap: min(1.0, ((width(value[at]) if value else 0) + self._unit(at)) / (4 * gap))
             for at in self.typed
             if (gap := round(abs(estimate[at] - self.right[at]), 9))
         }
-        return self._rivals * math.prod(sorted(odds.values())[:2])
+        rivals = bisect(self.route.searched.distances(tuple(self.typed)), 2 * max(odds, default=0))
+        return max(rivals, 1) * math.prod(sorted(odds.values())[:2])

@@ -14,17 +14,11 @@ from pgcalc.working.steps import Step
 from pgcalc.working.terms import Constant, Exp, Function, Ln, Power, Product, Quantity, Quotient, Sqrt, Sum, Term
 from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
 
-SEARCHED = {
-    "sign-flipped": "A term added for subtracted, or a minus sign lost",
-    "term-dropped": "A term of a sum or a dot product left out",
-    "factor-dropped": "A factor or a divisor left out",
-    "wrong-power": "A power too high or too low, or taken as a product",
-    "wrong-quantity": "One quantity in place of another, or two exchanged",
-    "bracket-moved": "A factor applied to more terms, or fewer, than it should be",
-    "wrong-operation": "A product for a quotient or a sum, or a function left out or mistaken",
-    "rearranged": "Rows read as columns, or entries in the wrong order",
-    "decimal-point": "A number ten times too large or too small",
-}
+# Likeliest first.
+SEARCHED = (
+    "sign-flipped", "term-dropped", "factor-dropped", "wrong-power", "wrong-quantity", "bracket-moved",
+    "wrong-operation", "rearranged", "decimal-point",
+)  # fmt: skip
 _SHORT = 6  # sums and vectors longer than this are not edited term by term
 
 

@@ -135,7 +135,7 @@ class Judgement(Attempt):
         if mark.verdict == "correct" and self.is_beyond_doubt:
             return mark
         diagnosis = Diagnosis(self, self.paper(passing_only=True), None, later)
-        if found := _once_each(diagnosis.named()):
+        if found := _once_each(diagnosis.named(diagnosis.route.named)):
             return mark._replace(reasons=(*mark.reasons, hints.doubt(diagnosis, found)), doubtful=True)
         return mark
 
@@ -143,7 +143,7 @@ class Judgement(Attempt):
         # So near the truth, rounding would let every small slip fit.
         diagnosis = Diagnosis(self, self.whole_paper, None if self._is_near else self.habit, later)
         charged = frozenset().union(*(mark.charged for mark in self.earlier))
-        found = diagnosis.named() + diagnosis.named("solved_again")
+        found = diagnosis.named(diagnosis.route.named) + diagnosis.named(diagnosis.route.solved_again)
         if not found and not self._is_near:
             found = diagnosis.searched(charged)
         if not found:

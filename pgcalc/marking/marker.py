@@ -95,7 +95,7 @@ class Marker:
         """Each named slip that can be made on the way to a step, and whether it shows when typed to `places`."""
         replay, found = self._key.replay, dict[str, Outcome]()
         places = next(each for each in (places, self.rules.places, 2) if each is not None)
-        for variant in self._key.route(step).named:
+        for variant in self._key.route(step).named.variants:
             if variant.slip.name not in found:
                 with suppress(*UNDEFINED):
                     value = replay.exactly(replay.lines(step, BLANK, variant.formula))

@@ -20,6 +20,7 @@ from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
 
 Carry: TypeAlias = Callable[[Any], Any] | None
 Operation: TypeAlias = Any  # a function of the term, the way to carry, and its operands' values
+_ON_FLOATS: dict[str, Callable[[float], float]] = {"exp": math.exp, "ln": math.log, "sqrt": math.sqrt}
 _STAND_INS = dict(zip(UNKNOWNS.values(), (0.3719, 0.8263, 1.5427), strict=False))
 
 
@@ -58,13 +59,13 @@ def _mean(term: Term, carry: Carry, chances: Value, outcomes: Value) -> Value:
 
 
 def _function(term: Function, carry: Carry, argument: Value) -> Value:
-    if term.name not in ("exp", "ln", "sqrt"):
+    if term.name not in _ON_FLOATS:
         return _at_corners(term, carry, argument)
 
     def apply(a: Any) -> Any:
         if type(a) is Polynomial:
             raise ArithmeticError
-        return getattr(a, term.name)() if type(a) is Span else getattr(math, term.name.replace("ln", "log"))(a)
+        return _ON_FLOATS[term.name](a) if type(a) is float else getattr(a, term.name)()
 
     return each(apply, argument)
 
@@ -85,7 +86,7 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
     """Any other term works itself out exactly, with each operand at one end of its span and then the other."""
 
     def exact(end: str, a: Any) -> Scalar:
-        if type(a) is Polynomial:
+        if type(a) not in (Span, float):
             raise ArithmeticError
         return sympy.Rational(*(getattr(a, end) if type(a) is Span else a).as_integer_ratio())
 
@@ -114,6 +115,10 @@ _OPERATIONS: dict[Any, Operation] = {
     Outer.evaluate: lambda term, carry, column, row: tuple([tuple([a * b for b in row]) for a in column]),
     Mean.evaluate: _mean,
 }
+
+
+def is_plain_arithmetic(term: Term) -> bool:
+    return operation(term) is not _at_corners and (not isinstance(term, Function) or term.name in _ON_FLOATS)
 
 
 def operation(term: Term) -> Operation:

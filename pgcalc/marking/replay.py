@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from operator import add
 from typing import Any, NamedTuple, TypeAlias
 
-from pgcalc.marking.bounds import UNIT, Bounded, Habit, Span, bounded
+from pgcalc.marking.bounds import UNIT, Bounded, Habit, Span, bounded, with_noise
 from pgcalc.marking.formulas import Formulas, Total, operands
 from pgcalc.marking.operations import Operation, operation, rough, shares
 from pgcalc.working import arrays
@@ -49,6 +49,7 @@ class Paper:
             if isinstance(node, Step) and node.kind == "pi":
                 _add_what_remains(written, len(arrays.entries(node.value)))
         self.whole = frozenset(node for node in numbers if len(numbers[node]) == len(arrays.entries(true[node])))
+        self.worked: dict[object, Values | None] = {}  # the spans that follow from it, by step and habit
         self.pattern = self.whole, frozenset(numbers)
 
     def over(self, node: Term, value: Value, read: Callable[[Written], Any]) -> Value:
@@ -123,11 +124,10 @@ class Replay:
                     value = arrays.each(carry, value) if carry and node not in result else value
                 elif parts:
                     value = values[parts[0]]
-                    value = arrays.each(carry, value) if carry and node is not lines[-1].node else value
                 else:
                     value = None if node in paper.whole else self.true(node)
-                if habit and value is not None:
-                    value = arrays.each(habit.with_noise, value)
+                if habit and habit.is_a_programs and value is not None:
+                    value = arrays.each(with_noise, value)
                 if node in paper.numbers:
                     value = paper.over(node, value, lambda written: written.carried(habit))
                 values[node] = value
@@ -135,9 +135,9 @@ class Replay:
             return None
         return values
 
-    def floats(self, lines: Iterable[Line], paper: Paper, known: Values) -> Values | None:
+    def floats(self, lines: Iterable[Line], paper: Paper, known: Values | None = None) -> Values | None:
         """The same roughly and with no rounding, on top of the values already known."""
-        values = known.copy()
+        values = (known or paper.rough).copy()
         try:
             for node, operate, parts in lines:
                 if operate:
@@ -145,7 +145,7 @@ class Replay:
                 elif parts:
                     value = values[parts[0]]
                 else:
-                    value = paper.rough[node] if node in paper.whole else self.roughly(node)
+                    value = values[node] if node in values else self.roughly(node)
                 if node in paper.numbers and node not in paper.whole:
                     value = paper.over(node, value, lambda written: rough(written.value))
                 values[node] = value

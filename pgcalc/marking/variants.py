@@ -1,17 +1,21 @@
 """The workings of someone who made one slip on the way to a step."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 from pgcalc import limits
 from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
+from pgcalc.marking.operations import is_plain_arithmetic
 from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
 from pgcalc.marking.slips import SLIPS, SOLVED_AGAIN, Slip
+from pgcalc.marking.tracing import Traced, compiled
 from pgcalc.solver import solve
 from pgcalc.working import arrays
 from pgcalc.working.steps import Step, Working
@@ -19,6 +23,7 @@ from pgcalc.working.terms import Term
 
 # A slip made at one time step only, or one with no name, is looked for this many steps back.
 _NEAR = 40
+_OFTEN = 4  # students with errors of their own on one route, after which compiling it pays
 
 
 class Variant(NamedTuple):
@@ -38,6 +43,62 @@ def _only(formulas: Formulas, edited: dict[Step, Term], step: Step) -> Term:
     return edited.get(step) or formulas.of(step)
 
 
+class Screen:
+    """Some variants of one route, and roughly what each gives from a student's numbers."""
+
+    def __init__(self, route: "Route", variants: Iterable[Variant]) -> None:
+        self.route, self.variants = route, list(variants)
+        self._uses = 0
+        self._distances: dict[tuple[int, ...], list[float]] = {}
+        self._compiled: dict[int, Callable[[Sequence[float]], Sequence[float]]] = {}
+
+    def estimate(self, variant: Variant, paper: Paper, known: Values) -> list[Any]:
+        """Empty where the variant is undefined."""
+        values = self.route.replay.floats(variant.lines, paper, known)
+        return arrays.entries(values[self.route.target]) if values else []
+
+    def _estimates(self, paper: Paper, written: Values) -> list[list[Any]]:
+        known = self.route.replay.floats(self.route.lines, paper, written) or {}
+        return [self.estimate(variant, paper, known) for variant in self.variants]
+
+    @cached_property
+    def from_true_values(self) -> list[list[float]]:
+        return self._estimates(BLANK, {})
+
+    def distances(self, positions: tuple[int, ...]) -> list[float]:
+        """How far each different value is from the true one, nearest first."""
+        if positions not in self._distances:
+            true = arrays.entries(self.route.replay.roughly(self.route.target))
+            estimates = (each for each in self.from_true_values if len(each) == len(true))
+            gaps = {tuple(round(each[at] - true[at], 9) for at in positions) for each in estimates}
+            self._distances[positions] = sorted(max(map(abs, gap)) for gap in gaps if any(gap))
+        return self._distances[positions]
+
+    def _is_worth_compiling(self, paper: Paper) -> bool:
+        self._uses += 1
+        if self._uses < _OFTEN or len(self.route.steps) > _NEAR or len(paper.whole) < len(paper.numbers):
+            return False
+        return all(is_plain_arithmetic(line.node) for line in self.route.lines if line.operation)
+
+    def entries(self, at: int, paper: Paper) -> Sequence[float]:
+        """One entry of each variant's value."""
+
+        def picked(estimates: list[list[Any]]) -> list[Any]:
+            return [estimate[at] if at < len(estimate) else math.nan for estimate in estimates]
+
+        if paper is BLANK:
+            return picked(self.from_true_values)
+        nodes = list(self.route.paper.whole)
+        if at not in self._compiled and self._is_worth_compiling(paper):
+            inputs = (Traced(f"given[{place}]") for place in count())
+            unknown = {node: arrays.shaped_like(paper.rough[node], inputs) for node in nodes}
+            self._compiled[at] = compiled(picked(self._estimates(paper, unknown)))
+        if at in self._compiled:
+            with suppress(ArithmeticError):
+                return self._compiled[at]([number for node in nodes for number in arrays.entries(paper.rough[node])])
+        return picked(self._estimates(paper, paper.rough))
+
+
 class Route:
     """The way to one step from the givens and from what a student has written. Slips are made when first wanted."""
 
@@ -47,7 +108,6 @@ class Route:
         self.lines = replay.lines(target, paper)
         self.nodes = {line.node: line for line in self.lines}
         self.honest: dict[object, Values | None] = {}  # its spans when nothing on the way is written, by habit
-        self._estimates: dict[str, list[list[float] | None]] = {}
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -84,15 +144,15 @@ class Route:
                 yield from (self._variant(slip, each) for each in self._ways(slip, edited))
 
     @cached_property
-    def named(self) -> list[Variant]:
-        return list(self._made(SLIPS))
+    def named(self) -> Screen:
+        return Screen(self, self._made(SLIPS))
 
     @cached_property
-    def solved_again(self) -> list[Variant]:
-        return list(self._made(self.conventions()))
+    def solved_again(self) -> Screen:
+        return Screen(self, self._made(self.conventions()))
 
     @cached_property
-    def searched(self) -> list[Variant]:
+    def searched(self) -> Screen:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)
         for step in self.steps[:_NEAR]:
             for key, change in Editor(self.replay, step).changes(self.paper.numbers):
@@ -103,16 +163,7 @@ class Route:
             slip = Slip(first.name, first.sentence, detail=f" {key}")
             for edited in self._ways(slip, {step: change.new for step, change in changes.items()}):
                 found.append(self._variant(slip, edited, changes[next(iter(edited))]))
-        return sorted(found, key=lambda variant: list(SEARCHED).index(variant.slip.name))
-
-    def estimates(self, group: str, paper: Paper) -> list[list[float] | None]:
-        """Roughly what each variant of a group gives. From right answers that is the same for every student."""
-        if paper is BLANK and group in self._estimates:
-            return self._estimates[group]
-        known = self.replay.floats(self.lines, paper, {}) or {}
-        worked = (self.replay.floats(variant.lines, paper, known) for variant in getattr(self, group))
-        found = [arrays.entries(values[self.target]) if values else None for values in worked]
-        return self._estimates.setdefault(group, found) if paper is BLANK else found
+        return Screen(self, sorted(found, key=lambda variant: SEARCHED.index(variant.slip.name)))
 
 
 def other_conventions(formulas: Formulas) -> list[Slip]:

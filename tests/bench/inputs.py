@@ -59,6 +59,19 @@ def class_sheet(random, students):
     return "\n".join(rows) + "\n"
 
 
+def adrift_class(random, students):
+    """For a three-step episode: five answers each, none of which has to do with the truth or with the others."""
+
+    def numbers(count):
+        return ", ".join(f"{random.uniform(-2, 2):.3f}" for _ in range(count))
+
+    rows = ["student,delta_0,theta_new_0,delta_1,w_new,theta_new"]
+    for number in range(students):
+        cells = [numbers(1), f"{numbers(2)}; {numbers(2)}", numbers(1), numbers(2), f"{numbers(2)}; {numbers(2)}"]
+        rows.append(f"s{number}," + ",".join(f'"{cell}"' for cell in cells))
+    return "\n".join(rows) + "\n"
+
+
 def mdp(random, states):
     names = [f"s{n}" for n in range(states)]
     transitions = [

@@ -64,6 +64,8 @@ def targets(random):
         for gamma in (0.9, 1):
             path = saved(f"e{size}-{gamma}.json", inputs.episode(random, size, gamma))
             jobs.append((f"{size:,}-step softmax actor-critic, γ = {gamma}", ["solve", path, "--json"], repeats))
+    adrift = [saved("three.json", inputs.episode(random, 3)), saved("adrift.csv", inputs.adrift_class(random, 1000))]
+    jobs.append(("1,000 students adrift in a three-step episode", ["check", *adrift], 3))
     jobs.append(("Theorem, 20 states", ["solve", saved("mdp.json", inputs.mdp(random, 20))], 3))
     print(f"The script: {statistics.median(once(SCRIPT)[0] for _ in range(9)):.2f} s\n")
     print("| Job | Seconds | × script | Peak MB |\n|---|---|---|---|")
