@@ -1,7 +1,6 @@
 """Finds the slips that give an answer: floats screen the variants, and spans decide."""
 
 import math
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from pgcalc.marking.variants import Screen, Variant
 from pgcalc.working import arrays
 
 # A slip found by search is named only if a stray number would match some edit less often than this.
-_CHANCE = 0.3
+_CHANCE = 0.025
 _FLOAT_NOISE = 1e-11
 
 
@@ -60,7 +59,7 @@ class Diagnosis:
         spread = widest + off * (coarseness + (widest / size if size else 0))
         return {at: 2 * self._unit(at) + spread + _FLOAT_NOISE * abs(number) for at, number in self.typed.items()}
 
-    def _screened(self, screen: Screen) -> Iterator[tuple[Variant, list[float]]]:
+    def _screened(self, screen: Screen) -> Iterator[tuple[int, Variant, list[float]]]:
         """The variants that differ from the right method and come close to the answer: by one entry, then by all."""
         if not screen.variants:
             return
@@ -77,12 +76,14 @@ class Diagnosis:
             if len(estimate) != len(self.right):
                 continue
             is_close = all(abs(estimate[at] - self.typed[at]) <= self._margins[at] for at in self.typed)
-            if is_close and not all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
-                yield variant, estimate
+            if is_close and not all(
+                math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed
+            ):
+                yield place, variant, estimate
 
-    def _confirmed(self, variant: Variant) -> list[Bounded] | None:
+    def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
-        return value if value and self.attempt.all(Entry.fits, value) and not self._ruled_out(variant) else None
+        return value is not None and self.attempt.all(Entry.fits, value) and not self._ruled_out(variant)
 
     def _value(self, attempt: Attempt, paper: Paper, variant: Variant, habit: Habit | None) -> list[Bounded] | None:
         values = self.replay.bounds(self.replay.lines(attempt.step, paper, variant.formula), paper, habit)
@@ -113,27 +114,26 @@ class Diagnosis:
         return False
 
     def named(self, screen: Screen) -> list[Variant]:
-        return [variant for variant, _ in self._screened(screen) if self._confirmed(variant)]
+        return [variant for _, variant, _ in self._screened(screen) if self._gives_it(variant)]
 
     def searched(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""
-        found = []
-        for variant, estimate in self._screened(self.route.searched):
-            allowed = math.inf if variant.slip.key in charged else _CHANCE
-            value = self._confirmed(variant) if self._chance(estimate, None) <= allowed else None
-            if value and self._chance(estimate, value) <= allowed:
-                found.append(variant)
-        return found
+        return [
+            variant
+            for rank, variant, estimate in self._screened(self.route.searched)
+            if (variant.slip.key in charged or self._chance(rank, estimate) <= _CHANCE) and self._gives_it(variant)
+        ]
 
-    def _chance(self, estimate: list[float], value: list[Bounded] | None) -> float:
-        """How many of the search's values a stray number, about as far off as this one, would be expected to match.
+    def _chance(self, rank: int, estimate: list[float]) -> float:
+        """How many edits as likely as this one a stray number, about as far off, would be expected to match.
 
         Entries that are off by the same amount, as two probabilities are, count as one piece of evidence.
         """
         odds = {
-            gap: min(1.0, ((width(value[at]) if value else 0) + self._unit(at)) / (4 * gap))
-            for at in self.typed
+            gap: min(1.0, max(self._unit(at), 2 * abs(estimate[at] - number)) / (4 * gap))
+            for at, number in self.typed.items()
             if (gap := round(abs(estimate[at] - self.right[at]), 9))
         }
-        rivals = bisect(self.route.searched.distances(tuple(self.typed)), 2 * max(odds, default=0))
-        return max(rivals, 1) * math.prod(sorted(odds.values())[:2])
+        reach = 2 * max(odds, default=0)
+        rivals = sum(distance <= reach for distance in self.route.searched.distances(tuple(self.typed))[:rank])
+        return (1 + rivals) * math.prod(sorted(odds.values())[:2])

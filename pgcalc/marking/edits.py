@@ -1,63 +1,139 @@
 """Slips that nobody listed: every single edit of a step's formula, each with a sentence that says what it is."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from pgcalc.marking.formulas import Formulas, is_given, operands, replaced, rewritten, walk, with_parts
+from pgcalc.marking.formulas import is_given, is_step, operands, replaced, rewritten, walk, with_parts
 from pgcalc.marking.replay import Replay
 from pgcalc.working import arrays
-from pgcalc.working.arrays import Value
 from pgcalc.working.scalars import ONE, ZERO
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Constant, Exp, Function, Ln, Power, Product, Quantity, Quotient, Sqrt, Sum, Term
+from pgcalc.working.terms import (
+    Constant,
+    Exp,
+    Function,
+    Ln,
+    Power,
+    Product,
+    Quantity,
+    Quotient,
+    Sqrt,
+    Sum,
+    Term,
+    as_term,
+)
 from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
 
 # Likeliest first.
-SEARCHED = (
-    "sign-flipped", "term-dropped", "factor-dropped", "wrong-power", "wrong-quantity", "bracket-moved",
-    "wrong-operation", "rearranged", "decimal-point",
+SEARCHED = SIGN, TERM, FACTOR, POWER, ORDER, BRACKET, QUANTITY, OPERATION, POINT, EXTRA = (
+    "sign-flipped", "term-dropped", "factor-dropped", "wrong-power", "rearranged", "bracket-moved",
+    "wrong-quantity", "wrong-operation", "decimal-point", "extra-factor",
 )  # fmt: skip
 _SHORT = 6  # sums and vectors longer than this are not edited term by term
+_INSTEAD = "You used {1} in place of {0}."
 
 
 class Change(NamedTuple):
     name: str
-    # What was done, with {0}, {1}, … for the terms that it names.
-    sentence: str
+    sentence: str  # what was done, with {0} and {1} for the terms that it is about
     about: tuple[Term, ...]
     new: Term
-    role: object = None  # with the sentence, tells this change from the others at one node, alike at every time step
+    role: object = None  # tells apart changes with one sentence at one node, and is alike at every time step
 
 
 Changes: TypeAlias = Iterator[Change]
 
 
 class Editor:
-    """The single edits of one step's formula."""
-
     def __init__(self, replay: Replay, step: Step) -> None:
-        self.formulas: Formulas = replay.formulas
+        self.replay, self.formulas = replay, replay.formulas
         self.step, self.formula = step, replay.formulas.of(step)
-        self.shape: Callable[[Term], tuple[int, ...]] = lambda node: arrays.shape(replay.roughly(node))
+
+    def shape(self, node: Term) -> tuple[int, ...]:
+        return arrays.shape(self.replay.roughly(node))
 
     def changes(self, written: Container[Term]) -> Iterator[tuple[str, Change]]:
         """Each with a key that the same edit has at every like step. What is on the paper is not looked into."""
         nodes = list(dict.fromkeys(walk(self.formula, written)))
-        for place, node in enumerate(nodes):
-            found = self._of_quantity(node) if node in written or not operands(node) else self._of_operation(node)
-            for change in found:
+        for place, node in enumerate(nodes[: 5 * _SHORT]):
+            found = self._of_operation(node) if operands(node) and node not in written else self._of_quantity(node)
+            for change in [*found, *self._of_signs(node), *(() if place else self._of_whole(node, nodes))]:
                 key = f"{self.step.kind} {place} {change.sentence} {change.role}"
                 yield key, change._replace(new=replaced(self.formula, node, change.new))
-        leaves = [node for node in nodes if isinstance(node, Quantity)][:_SHORT]
-        for place, one in enumerate(leaves):
-            for gap, other in enumerate(leaves[:place]):
+
+    @cached_property
+    def _nearby(self) -> dict[object, Term]:
+        """What could be picked up by mistake: the givens and earlier steps of this time step and the two beside it."""
+        formulas, place = self.formulas, self.step.place
+        roles: dict[Term, object] = {}
+        for later in (0,) if place.t is None else (0, -1, 1):
+            for step in formulas.by_time.get((place.episode, None if place.t is None else place.t + later), ())[:40]:
+                if formulas.order[step] < formulas.order.get(self.step, 0):
+                    roles[step] = step.kind, later
+                for at, given in enumerate([node for node in walk(formulas.of(step)) if is_given(node)][:_SHORT]):
+                    roles.setdefault(given, (step.kind, later, at))
+        return {role: term for term, role in roles.items()}
+
+    def _of_whole(self, node: Term, nodes: list[Term]) -> Changes:
+        leaves = [each for each in nodes if isinstance(each, Quantity)][:_SHORT]
+        for at, one in enumerate(leaves):
+            for other in leaves[:at]:
                 if self.shape(one) == self.shape(other):
                     exchanged: dict[Term, Term] = {one: other, other: one}
-                    new = rewritten(self.formula, exchanged.get)
-                    change = Change("wrong-quantity", "You exchanged {0} and {1}.", (other, one), new)
-                    yield f"{self.step.kind} {place} {gap}", change
+                    new, role = rewritten(node, exchanged.get), (at, leaves.index(other))
+                    yield Change(QUANTITY, "You exchanged {0} and {1}.", (other, one), new, role)
+        if not operands(node) or self.step.before is not None:
+            return
+        yield from self._substitutes(node)
+        extras = {role: each for role, each in self._nearby.items() if is_given(each) and not self.shape(each)}
+        for role, extra in {2: as_term(2), **extras, **self._chances()}.items():
+            yield Change(EXTRA, "You multiplied {0} by {1}.", (node, extra), extra * node, role)
+            yield Change(EXTRA, "You divided {0} by {1}.", (node, extra), node / extra, role)
+
+    def _chances(self) -> dict[object, Term]:
+        """π(a|s), by which ∇π and ∇ ln π differ."""
+        taken = (each for each in walk(self.formula) if is_given(each, "action") and self.shape(each))
+        pi = self.formulas.beside(self.step, "pi")
+        return {"π": Entry("π(a|s)", pi, each.evaluate({}).index(ONE)) for each in taken if pi}
+
+    def _substitutes(self, node: Term) -> Changes:
+        size = self.shape(node)
+        for role, other in self._nearby.items():
+            if other is not node and self.shape(other) == size:
+                yield Change(QUANTITY, _INSTEAD, (node, other), other, role)
+            elif size and self.shape(other)[1:] == size and is_given(other):
+                yield Change(
+                    QUANTITY, "You used a row of {1} in place of {0}.", (node, other), Entry("", other, 0), role
+                )
+
+    def _of_signs(self, node: Term) -> Changes:
+        if not isinstance(node, Constant):
+            what = "took {0} the wrong way round" if isinstance(node, Sum) and any(node.negated) else "negated {0}"
+            yield Change(SIGN, f"You {what}.", (node,), -node)
+        signs = arrays.each(lambda a: -ONE if a < 0 else ONE, self.replay.roughly(node))
+        if len(set(arrays.entries(signs))) > 1 and isinstance(node, Quantity | Sum) and self.step.before is None:
+            yield Change(SIGN, "You lost the minus signs in {0}.", (node,), Constant(signs) * node)
+
+    def _of_quantity(self, node: Term) -> Changes:
+        if isinstance(node, Constant):
+            return
+        size = self.shape(node)
+        yield from self._substitutes(node)
+        if is_step(node, "pi") or is_given(node, "gamma", "lambda"):
+            yield Change(QUANTITY, _INSTEAD, (node, 1 - node), 1 - node)
+        if not size:
+            yield Change(POWER, "You squared {0}.", (node,), node**2)
+            yield from _points_moved(node)
+        elif max(size) <= _SHORT:
+            yield Change(FACTOR, "You took each entry of {0} as 1.", (node,), _ones(self.replay.roughly(node)))
+            rows = [Entry("", node, at) for at in range(size[0])]
+            yield Change(ORDER, "You took {0} in reverse order.", (node,), Stack(*reversed(rows)))
+            if size[1:] == size[:1]:
+                columns = Stack(*(Stack(*(Entry("", row, at) for row in rows)) for at in range(size[0])))
+                yield Change(ORDER, "You read the columns of {0} as its rows.", (node,), columns)
 
     def _of_operation(self, node: Term) -> Changes:
         if isinstance(node, Sum) and len(node.parts) <= _SHORT:
@@ -73,59 +149,64 @@ class Editor:
         elif isinstance(node, Entry):
             for index in range(min(self.shape(node.parts[0])[0], _SHORT)):
                 other = Entry(node.symbol, node.parts[0], index)
-                yield Change(
-                    "wrong-quantity", "You took the wrong entry of {0}.", node.parts, other, index - node.index
-                )
+                yield Change(QUANTITY, "You took the wrong entry of {0}.", node.parts, other, index - node.index)
+        elif len(node.parts) > 1 and not isinstance(node, Stack | Sum):  # a minimum or a clip, say
+            for at, part in enumerate(node.parts):
+                if self.shape(part) == self.shape(node):
+                    yield Change(OPERATION, _INSTEAD, (node, part), part, at)
 
     def _of_sum(self, node: Sum) -> Changes:
         terms = list(zip(node.parts, node.negated, strict=True))
+        # The givens that multiply some term, here or in the step that the term comes from.
+        inner = (each for part in node.parts for each in walk(self._opened(part)) if isinstance(each, Product))
+        factors = {part: None for product in inner for part in product.parts if is_given(part) and not self.shape(part)}
 
         def rebuilt(at: int, *others: tuple[Term, bool]) -> Term:
             parts, negated = zip(*terms[:at], *others, *terms[at + 1 :], strict=True)
             return Sum(*parts, negated=negated)
 
-        if any(node.negated[1:]):
-            yield Change("sign-flipped", "You took {0} the wrong way round.", (node,), -node)
         for at, (part, negated) in enumerate(terms):
             sentence = "You added {0}, which is subtracted." if negated else "You subtracted {0}, which is added."
-            yield Change("sign-flipped", sentence, (part,), rebuilt(at, (part, not negated)), at)
+            yield Change(SIGN, sentence, (part,), rebuilt(at, (part, not negated)), at)
             if any(self.shape(other) == self.shape(node) for other in node.parts[:at] + node.parts[at + 1 :]):
-                yield Change("term-dropped", "You left out {0}.", (part,), rebuilt(at), at)
-            for role, factor in enumerate(self._factors_in(node)):
-                sentence = "You multiplied {0} by {1} as well."
-                yield Change(
-                    "bracket-moved", sentence, (part, factor), rebuilt(at, (factor * part, negated)), (at, role)
-                )
+                yield Change(TERM, "You left out {0}.", (part,), rebuilt(at), at)
+            for role, factor in enumerate(list(factors)[:2]):
+                spread = rebuilt(at, (factor * part, negated))
+                yield Change(BRACKET, "You multiplied {0} by {1} as well.", (part, factor), spread, (at, role))
+                others = [(replaced(self._opened(each), factor, as_term(1)), minus) for each, minus in terms]
+                others[at] = factor * others[at][0], negated
+                moved = Sum(*(each for each, _ in others), negated=node.negated)
+                yield Change(BRACKET, "You put {1} on {0} instead.", (part, factor), moved, (at, role))
+        for role, factor in enumerate(list(factors)[:2]):
+            whole = factor * with_parts(
+                node, *(replaced(self._opened(each), factor, as_term(1)) for each in node.parts)
+            )
+            yield Change(BRACKET, "You applied {0} to every term.", (factor,), whole, role)
         if len(terms) == 2 and not self.shape(node):
-            yield Change("wrong-operation", "You multiplied {0} by {1}.", node.parts, Product(*node.parts))
+            yield Change(OPERATION, "You multiplied {0} by {1}.", node.parts, Product(*node.parts))
+            yield Change(OPERATION, "You divided {0} by {1}.", node.parts, Quotient(*node.parts))
 
-    def _factors_in(self, node: Sum) -> list[Term]:
-        """The givens that multiply some term of a sum, here or in the step that the term comes from."""
-        terms = [self.formulas.of(part) if isinstance(part, Step) else part for part in node.parts]
-        products = [inner for term in terms for inner in walk(term) if isinstance(inner, Product)]
-        factors = [part for product in products for part in product.parts if is_given(part) and not self.shape(part)]
-        return list(dict.fromkeys(factors))[:2]
+    def _opened(self, node: Term) -> Term:
+        """A step that goes by its formula, as a - μ does, stands for that formula."""
+        return self.formulas.of(node) if isinstance(node, Step) and not node.symbol else node
 
     def _of_product(self, node: Term) -> Changes:
         left, right = node.parts
-        yield Change("sign-flipped", "You changed the sign of {0}.", (node,), -node)
         for at, (part, other) in enumerate([(right, left), (left, right)][: 1 if isinstance(node, Quotient) else 2]):
             if self.shape(other) == self.shape(node):
-                yield Change("factor-dropped", "You left out {0}.", (part,), other, at)
+                yield Change(FACTOR, "You left out {0}.", (part,), other, at)
             if isinstance(node, Product) and not self.shape(part):
-                yield Change("wrong-operation", "You divided by {0}, which multiplies.", (part,), other / part, at)
-                yield Change("wrong-power", "You multiplied by {0} twice.", (part,), part * node, at)
-            inner = self.formulas.of(other) if isinstance(other, Step) else other
+                yield Change(OPERATION, "You divided by {0}, which multiplies.", (part,), other / part, at)
+            inner = self._opened(other)
             if isinstance(inner, Sum) and len(inner.parts) == 2 and self.shape(part) in ((), self.shape(other)):
-                for term in inner.parts:
+                for place, term in enumerate(inner.parts):
                     new = replaced(inner, term, replaced(node, other, term))
-                    role = at, inner.parts.index(term)
-                    yield Change("bracket-moved", "You applied {0} to {1} alone.", (part, term), new, role)
+                    yield Change(BRACKET, "You applied {0} to {1} alone.", (part, term), new, (at, place))
         if isinstance(node, Quotient):
-            yield Change("wrong-operation", "You multiplied by {0}, which divides.", (right,), left * right)
-            yield Change("wrong-operation", "You turned {0} upside down.", (node,), right / left)
+            yield Change(OPERATION, "You multiplied by {0}, which divides.", (right,), left * right)
+            yield Change(OPERATION, "You turned {0} upside down.", (node,), right / left)
         elif self.shape(left) == self.shape(right):
-            yield Change("wrong-operation", "You added {0} and {1}, which multiply.", node.parts, left + right)
+            yield Change(OPERATION, "You added {0} and {1}, which multiply.", node.parts, left + right)
 
     def _of_vectors(self, node: Term) -> Changes:
         """The second operand holds the features, or the outcomes."""
@@ -133,81 +214,39 @@ class Editor:
         size = self.shape(features)
         if isinstance(node, Mean):
             even = Constant((sympy.Rational(1, size[0]),) * size[0])
-            yield Change(
-                "factor-dropped", "You averaged {1} without {0}.", node.parts, with_parts(node, even, features)
-            )
-        if len(size) != 1 or size[0] > _SHORT:
-            return
-        ones = Constant((ONE,) * size[0])
-        yield Change("factor-dropped", "You left out {0}.", (features,), with_parts(node, weights, ones))
-        for at in range(size[0] if size[0] > 1 else 0):
-            for name, what, number in (
-                ("term-dropped", "left out", ZERO),
-                ("sign-flipped", "changed the sign of", -ONE),
-            ):
-                mask = Constant((*ones.value[:at], number, *ones.value[at + 1 :]))
+            yield Change(FACTOR, "You averaged {1} without {0}.", node.parts, with_parts(node, even, features))
+        for at in range(size[0] if len(size) == 1 and 1 < size[0] <= _SHORT else 0):
+            for name, what, number in ((TERM, "left out", ZERO), (SIGN, "changed the sign of", -ONE)):
+                mask = Constant(tuple(number if place == at else ONE for place in range(size[0])))
                 new = with_parts(node, weights, mask * features)
-                yield Change(name, f"You {what} term {at + 1} of {{0}}.", (node,), new)
-
-    def _of_quantity(self, node: Term) -> Changes:
-        if isinstance(node, Constant):
-            return
-        size = self.shape(node)
-        for role, other in self._nearby().items():
-            if other is not node and self.shape(other) == size:
-                yield Change("wrong-quantity", "You used {1} in place of {0}.", (node, other), other, role)
-        yield Change("sign-flipped", "You changed the sign of {0}.", (node,), -node)
-        if not size:
-            for scale in (sympy.Integer(10), sympy.Rational(1, 10)):
-                yield Change("decimal-point", "You moved the point in {0}.", (node,), Constant(scale) * node, scale)
-        elif max(size) <= _SHORT:
-            rows = [Entry("", node, at) for at in range(size[0])]
-            what = "rows" if len(size) == 2 else "entries"
-            yield Change("rearranged", f"You took the {what} of {{0}} in reverse.", (node,), Stack(*reversed(rows)))
-            if len(size) == 2 and size[0] == size[1]:
-                columns = Stack(*(Stack(*(Entry("", row, at) for row in rows)) for at in range(size[0])))
-                yield Change("rearranged", "You read the columns of {0} as its rows.", (node,), columns)
-        if size and isinstance(node, Quantity) and is_given(node) and (positive := _unsigned(node.value)) != node.value:
-            yield Change(
-                "sign-flipped", "You lost the minus signs in {0}.", (node,), Quantity("", node.symbol, positive)
-            )
-
-    def _nearby(self) -> dict[object, Term]:
-        """What could be picked up by mistake: the givens and earlier steps of this time step and the two beside it."""
-        formulas, (_, episode, t, _) = self.formulas, self.step.place
-        found: dict[object, Term] = {}
-        for later in (0,) if t is None else (0, -1, 1):
-            for step in formulas.by_time.get((episode, None if t is None else t + later), ())[:40]:
-                if formulas.order[step] < formulas.order.get(self.step, 0):
-                    found[step.kind, later] = step
-                givens = [node for node in walk(formulas.of(step)) if is_given(node)][:_SHORT]
-                found |= {
-                    (step.kind, later, at): given for at, given in enumerate(givens) if given not in found.values()
-                }
-        return found
+                yield Change(name, f"You {what} the term for entry {at + 1} of {{0}}.", (features,), new)
 
 
-def _unsigned(value: Value) -> Value:
-    return arrays.each(lambda a: abs(a) if a.is_Rational else a, value)
+def _ones(like: arrays.Value) -> Term:
+    return Constant(arrays.each(lambda _: ONE, like))
+
+
+def _points_moved(node: Term) -> Changes:
+    for scale in (sympy.Integer(10), sympy.Rational(1, 10)):
+        yield Change(POINT, "You moved the decimal point in {0}.", (node,), Constant(scale) * node, scale)
 
 
 def _of_power(node: Power) -> Changes:
     (base,), exponent = node.parts, node.exponent
     for other in (exponent - 1, exponent + 1):
-        yield Change("wrong-power", "You used {1} in place of {0}.", (node, base**other), base**other, other - exponent)
+        yield Change(POWER, _INSTEAD, (node, base**other), base**other, other - exponent)
     if exponent > 1:
-        yield Change("wrong-power", "You took {0} as {1}.", (node, exponent * base), exponent * base)
+        yield Change(POWER, "You took {0} as {1}.", (node, exponent * base), exponent * base)
     if exponent == 2:
-        yield Change("wrong-power", "You took the root of {0}, which is squared.", (base,), Sqrt(base))
-        for scale in (sympy.Integer(10), sympy.Rational(1, 10)):
-            yield Change("decimal-point", "You moved the point in {0}.", (node,), Constant(scale) * node, scale)
+        yield Change(POWER, "You squared {0} again.", (node,), node**2)
+        yield Change(POWER, "You took the root of {0}, which is squared.", (base,), Sqrt(base))
+        yield from _points_moved(node)
 
 
 def _of_function(node: Function) -> Changes:
     (argument,) = node.parts
-    yield Change("wrong-operation", "You used {1} in place of {0}.", (node, argument), argument)
-    for base in (10, 2):
-        scale = Ln(Constant(sympy.Integer(base)))
-        if isinstance(node, Exp | Ln):
-            new = Exp(scale * argument) if isinstance(node, Exp) else node / scale
-            yield Change("wrong-operation", f"You worked {{0}} to base {base}, not e.", (node,), new)
+    yield Change(OPERATION, _INSTEAD, (node, argument), argument)
+    for base in (10, 2) if isinstance(node, Exp | Ln) else ():
+        scale = Ln(as_term(base))
+        new = Exp(scale * argument) if isinstance(node, Exp) else node / scale
+        yield Change(OPERATION, f"You worked {{0}} to base {base}, not e.", (node,), new)

@@ -23,6 +23,7 @@ from pgcalc.working.terms import Term
 
 # A slip made at one time step only, or one with no name, is looked for this many steps back.
 _NEAR = 40
+_NEAREST = 6  # the same, for a rarer kind of edit made at one time step only
 _OFTEN = 4  # students with errors of their own on one route, after which compiling it pays
 
 
@@ -66,12 +67,14 @@ class Screen:
         return self._estimates(BLANK, {})
 
     def distances(self, positions: tuple[int, ...]) -> list[float]:
-        """How far each different value is from the true one, nearest first."""
+        """How far each variant is from the true value; infinite for one that gives nothing new."""
         if positions not in self._distances:
             true = arrays.entries(self.route.replay.roughly(self.route.target))
-            estimates = (each for each in self.from_true_values if len(each) == len(true))
-            gaps = {tuple(round(each[at] - true[at], 9) for at in positions) for each in estimates}
-            self._distances[positions] = sorted(max(map(abs, gap)) for gap in gaps if any(gap))
+            seen, found = {(0.0,) * len(positions)}, self._distances.setdefault(positions, [])
+            for each in self.from_true_values:
+                gap = tuple(round(each[at] - true[at], 9) if len(each) == len(true) else 0 for at in positions)
+                found.append(math.inf if gap in seen else max(map(abs, gap)))
+                seen.add(gap)
         return self._distances[positions]
 
     def _is_worth_compiling(self, paper: Paper) -> bool:
@@ -128,10 +131,10 @@ class Route:
                 changed[line.node] = line
         return Variant(slip, formula, next(iter(edited)), list(changed.values()), change)
 
-    def _ways(self, slip: Slip, edited: dict[Step, Term]) -> list[dict[Step, Term]]:
+    def _ways(self, slip: Slip, edited: dict[Step, Term], reach: int = _NEAR) -> list[dict[Step, Term]]:
         """At every step on the route where it can be made, and then at one time step only."""
         times: dict[object, dict[Step, Term]] = defaultdict(dict)
-        for step in () if slip.throughout else filter(edited.__contains__, self.steps[:_NEAR]):
+        for step in () if slip.throughout else filter(edited.__contains__, self.steps[:reach]):
             times[step.place.episode, step.place.t][step] = edited[step]
         return [edited, *(each for each in times.values() if each != edited)] if edited else []
 
@@ -161,7 +164,8 @@ class Route:
         for key, changes in like.items():
             first = next(iter(changes.values()))
             slip = Slip(first.name, first.sentence, detail=f" {key}")
-            for edited in self._ways(slip, {step: change.new for step, change in changes.items()}):
+            reach = _NEAR if first.name in SEARCHED[:4] else _NEAREST
+            for edited in self._ways(slip, {step: change.new for step, change in changes.items()}, reach):
                 found.append(self._variant(slip, edited, changes[next(iter(edited))]))
         return Screen(self, sorted(found, key=lambda variant: SEARCHED.index(variant.slip.name)))
 
