@@ -83,21 +83,18 @@ class Editor:
             for other in leaves[:at]:
                 if self.shape(one) == self.shape(other):
                     exchanged: dict[Term, Term] = {one: other, other: one}
-                    new, role = rewritten(node, exchanged.get), (at, leaves.index(other))
-                    yield Change(QUANTITY, "You exchanged {0} and {1}.", (other, one), new, role)
+                    new = rewritten(node, exchanged.get)
+                    yield Change(QUANTITY, "You exchanged {0} and {1}.", (other, one), new, (at, leaves.index(other)))
         if not operands(node) or self.step.before is not None:
             return
         yield from self._substitutes(node)
         extras = {role: each for role, each in self._nearby.items() if is_given(each) and not self.shape(each)}
-        for role, extra in {2: as_term(2), **extras, **self._chances()}.items():
+        taken = [each.evaluate({}) for each in leaves if is_given(each, "action") and len(self.shape(each)) == 1]
+        if taken and ONE in taken[0] and (pi := self.formulas.beside(self.step, "pi")):  # by which ∇π and ∇ ln π differ
+            extras["π"] = Entry("π(a|s)", pi, taken[0].index(ONE))
+        for role, extra in {2: as_term(2), **extras}.items():
             yield Change(EXTRA, "You multiplied {0} by {1}.", (node, extra), extra * node, role)
             yield Change(EXTRA, "You divided {0} by {1}.", (node, extra), node / extra, role)
-
-    def _chances(self) -> dict[object, Term]:
-        """π(a|s), by which ∇π and ∇ ln π differ."""
-        taken = (each for each in walk(self.formula) if is_given(each, "action") and self.shape(each))
-        pi = self.formulas.beside(self.step, "pi")
-        return {"π": Entry("π(a|s)", pi, each.evaluate({}).index(ONE)) for each in taken if pi}
 
     def _substitutes(self, node: Term) -> Changes:
         size = self.shape(node)

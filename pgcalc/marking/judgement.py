@@ -7,7 +7,7 @@ from pgcalc.errors import listed
 from pgcalc.marking import hints
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import Attempt, Key, Mark
-from pgcalc.marking.bounds import NOTHING, bounded, size
+from pgcalc.marking.bounds import NOTHING, Habit, bounded, size
 from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.replay import Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
@@ -65,8 +65,11 @@ class Judgement(Attempt):
             return None
         if self.all(Entry.fits, self.true):
             return "It is truncated, not rounded."
-        honest = self.bounds(self.paper(passing_only=True), self.habit)
-        return "It comes of rounding along the way." if honest and self.all(Entry.fits, self.value(honest)) else None
+        return "It comes of rounding along the way." if self._is_honest(self.habit) else None
+
+    def _is_honest(self, habit: Habit | None) -> bool:
+        values = self.bounds(self.paper(passing_only=True), habit)
+        return values is not None and self.all(Entry.fits, self.value(values))
 
     @cached_property
     def _is_near(self) -> bool:
@@ -129,6 +132,8 @@ class Judgement(Attempt):
             return slipped
         if self._is_near:
             return Mark(answer, "rounding", ("It is within 2 in the last place.",))
+        if self.habit and self._may_be_rounding and self._is_honest(Habit(2, 3)):
+            return Mark(answer, "wrong", ("It is close. Keep as many places in the working as you give at the end.",))
         return Mark(answer, "wrong", (hints.where_to_look(self, self.key.route(self.step, self.whole_paper)),))
 
     def _doubted(self, mark: Mark, later: Sequence[Answer]) -> Mark:
@@ -144,8 +149,9 @@ class Judgement(Attempt):
         diagnosis = Diagnosis(self, self.whole_paper, None if self._is_near else self.habit, later)
         charged = frozenset().union(*(mark.charged for mark in self.earlier))
         found = diagnosis.named(diagnosis.route.named) + diagnosis.named(diagnosis.route.solved_again)
-        if not found and not self._is_near:
-            found = diagnosis.searched(charged)
+        # Another state's features often give what a lost sign gives, so that slip does not end the search.
+        if all(variant.slip.name == "wrong-state" for variant in found) and not self._is_near:
+            found += diagnosis.searched(charged)
         if not found:
             return None
         again = next((variant.slip.key for variant in found if variant.slip.key in charged), None)

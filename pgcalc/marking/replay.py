@@ -80,7 +80,10 @@ class Replay:
         self._bounded: Values = {}
         self._rough: Values = {}
 
-    def lines(self, target: Step, paper: Paper, formula: Callable[[Step], Term] | None = None) -> list[Line]:
+    def lines(
+        self, target: Step, paper: Paper, formula: Callable[[Step], Term] | None = None,
+        is_known: Callable[[Term], bool] = lambda node: False,
+    ) -> list[Line]:  # fmt: skip
         """Everything to be worked out on the way to a step, in order, not looking behind what is on the paper."""
         formula = formula or self.formulas.of
         lines: list[Line] = []
@@ -90,7 +93,7 @@ class Replay:
             node = waiting.pop()
             if isinstance(node, Line):
                 lines.append(node)
-            elif node not in seen:
+            elif node not in seen and not is_known(node):
                 seen.add(node)
                 line = self._line(node, paper, formula)
                 waiting += [line, *line.parts]

@@ -109,7 +109,7 @@ class Route:
         self.replay, self.formulas, self.target, self.paper = replay, replay.formulas, target, paper
         self.conventions = conventions
         self.lines = replay.lines(target, paper)
-        self.nodes = {line.node: line for line in self.lines}
+        self.nodes = {line.node: place for place, line in enumerate(self.lines)}
         self.honest: dict[object, Values | None] = {}  # its spans when nothing on the way is written, by habit
 
     @cached_property
@@ -126,8 +126,9 @@ class Route:
             partial(_throughout, self.formulas, slip) if slip.throughout else partial(_only, self.formulas, edited)
         )
         changed: dict[Term, Line] = {}
-        for line in self.replay.lines(self.target, self.paper, formula):
-            if self.nodes.get(line.node) != line or not changed.keys().isdisjoint(line.parts):
+        places, first = self.nodes, min(map(self.nodes.__getitem__, edited))
+        for line in self.replay.lines(self.target, self.paper, formula, lambda node: places.get(node, first) < first):
+            if line.node in edited or line.node not in places or not changed.keys().isdisjoint(line.parts):
                 changed[line.node] = line
         return Variant(slip, formula, next(iter(edited)), list(changed.values()), change)
 

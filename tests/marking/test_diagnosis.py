@@ -1,0 +1,113 @@
+"""Slips found by search, and slips that must not be named. Every typed value was worked by hand."""
+
+import random
+
+import pytest
+
+import pgcalc
+from pgcalc.marking.answers import read_answer
+from pgcalc.marking.edits import SEARCHED
+from pgcalc.marking.marker import Marker
+from pgcalc.marking.names import Target
+from pgcalc.working.arrays import entries, shape
+
+LANE = {"find": "update", "state": "left", "action": -0.27, "sigma": 0.3, "alpha": 0.01, "return": 3}
+CRITIC = {"find": "update", "theta": "0.5,0.1;-0.2,0.4", "x": "1,2", "next-x": "3,1", "action": "a1", "reward": 1.3}
+CRITIC |= {"w": "0.37,0.21", "gamma": 0.9, "alpha": 0.1, "alpha-w": 0.25}
+SIGMOID = {"find": "grad-logpi", "policy": "sigmoid", "theta": "ln(3),0", "x": "1,2", "actions": "a,b"}
+EPISODE = {"find": "update", "episode": "left,-0.3,1,right,0.6,2,terminal", "gamma": 0.5, "alpha": 0.01}
+
+# In CRITIC, V = 0.79, V′ = 1.32 and δ = 1.698.
+UNLISTED = [
+    ("sign-flipped", LANE | {"theta": "-0.5,0,0.4"}, "factor=-8.5556", "You added μ"),
+    ("term-dropped", CRITIC, "delta=0.398", "You left out R"),
+    ("factor-dropped", CRITIC, "w_new=0.7945,0.6345", "as 1"),
+    ("wrong-power", LANE, "factor=0.3833", "You took σ² as 2 σ"),
+    ("rearranged", CRITIC, "pi=0.3100,0.6900", "columns of θ"),
+    ("bracket-moved", CRITIC, "delta=1.777", "by γ as well"),
+    ("wrong-quantity", CRITIC, "w_new=0.5398,0.5496", "You used α in place of α_w"),
+    ("wrong-operation", LANE, "factor=0.0207", "You multiplied by σ²"),
+    ("decimal-point", LANE, "factor=0.2556", "decimal point"),
+    ("extra-factor", CRITIC, "w_new=0.7521,0.9741", "by γ"),
+]
+
+
+def marks(problem, *answers):
+    return pgcalc.solve(None, problem).check(list(answers)).marks
+
+
+def answer(step, text):
+    return read_answer(Target(step.id, step, tuple(range(len(entries(step.value)))), shape(step.value)), text)
+
+
+@pytest.mark.parametrize(("name", "problem", "typed", "said"), UNLISTED)
+def test_a_slip_that_nobody_listed_is_found_and_explained(name, problem, typed, said):
+    (mark,) = marks(problem, typed).values()
+    assert mark["verdict"] == "wrong" and name in mark["slips"] and said in mark["hint"]
+
+
+def test_a_lost_sign_is_offered_beside_the_other_state_that_gives_the_same():
+    assert marks(LANE, "deviation=-0.77")["deviation"]["slips"][:2] == ["wrong-state", "sign-flipped"]
+
+
+def test_every_kind_of_edit_is_tested():
+    assert {name for name, *_ in UNLISTED} == set(SEARCHED)
+
+
+def test_the_explanation_is_in_the_students_own_numbers():
+    mark = marks(LANE, "mu=-0.613", "deviation=-0.883")["deviation"]
+    assert "-0.27 + (-0.613), where it should be -0.27 - (-0.613)" in mark["hint"]
+
+
+@pytest.mark.parametrize(("action", "typed"), [("a", "0.75,1.5"), ("b", "-0.25,-0.5")])
+def test_a_sigmoids_pi_for_one_minus_pi(action, typed):
+    assert "pi-for-one-minus-pi" in marks(SIGMOID | {"action": action}, typed)["grad_logpi"]["slips"]
+
+
+def test_a_later_answer_rules_a_slip_out():
+    # δ taken as the target, 2.488, would have moved θ further too.
+    assert marks(CRITIC, "w_new=0.992,1.454")["w_new"]["slips"] == ["td-target-only"]
+    assert (
+        "td-target-only"
+        not in marks(CRITIC, "w_new=0.992,1.454", "theta_step=0.0807,0.1613;-0.0807,-0.1613")["w_new"]["slips"]
+    )
+
+
+def test_a_slip_made_at_one_step_only_is_found():
+    # θ₁ moves by (0.01)(2)(5), and θ₃ by (0.01)(2)(0.1/0.2).
+    assert "sigma-not-squared" in marks(EPISODE, "-0.4,0,0.51")["theta_new"]["slips"]
+
+
+def test_stray_numbers_are_seldom_blamed_on_a_slip():
+    solution, draw = pgcalc.solve(None, CRITIC), random.Random(3)
+    found = [solution.check([f"delta={draw.uniform(0.9, 1.5):.3f}"]).marks["delta"]["slips"] for _ in range(200)]
+    assert sum(map(bool, found)) <= 10
+
+
+def test_a_class_is_marked_as_each_student_is_alone():
+    solution, draw = pgcalc.solve(None, CRITIC), random.Random(5)
+    for _ in range(12):
+        delta = draw.randint(2100, 2900) / 1000
+        sheet = [f"delta={delta}", f"w_new={0.37 + 0.1 * delta:.4f},{0.21 + 0.2 * delta:.4f}"]
+        together = solution.check(sheet).marks
+        assert together == marks(CRITIC, *sheet) and "wrong-quantity" in together["w_new"]["slips"]
+
+
+def test_sub_terms_and_miscopied_givens_are_judged_and_followed():
+    marker = Marker(pgcalc.solve(None, LANE).working)
+    steps = marker.working.steps
+    parts = {part.symbol: part for step in steps.values() for part in marker.parts(step)}
+    lines = [(parts["σ²"], "0.6"), (steps["factor"], "0.383"), (parts["α"], "0.1"), (parts["σ²"], "0.6")]
+    found = []
+    for step, text in [*lines, (steps["theta_new"], "-0.385,0,0.5")]:
+        found.append(marker.judge(answer(step, text), found))
+    assert [mark.verdict for mark in found] == ["wrong", "follow-through", "wrong", "follow-through", "follow-through"]
+
+
+def test_what_each_slip_gives_and_whether_it_shows():
+    marker = Marker(pgcalc.solve(None, {"find": "return", "rewards": "3,0.4", "gamma": 0.99}).working)
+
+    def outcome(places):
+        return next(each for each in marker.outcomes(marker.working.steps["G_0"], places) if each.slip == "no-discount")
+
+    assert float(outcome(2).value) == 3.4 and not outcome(2).shows and outcome(4).shows
