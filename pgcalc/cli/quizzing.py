@@ -22,7 +22,8 @@ from pgcalc.problem.readers import READERS
 from pgcalc.quiz.files import Quiz, read_quiz
 from pgcalc.quiz.posing import Setter
 from pgcalc.quiz.record import Issued, match, new_rows, read_record
-from pgcalc.quiz.scripts import MarkedQuiz, list_for_review, mark_quiz, override
+from pgcalc.quiz.review import list_for_review, override
+from pgcalc.quiz.scripts import MarkedQuiz, mark_quiz
 from pgcalc.render import gradebook_layout
 from pgcalc.render.blocks import Block, NewPage
 from pgcalc.render.formats import writer

@@ -123,9 +123,10 @@ def _enter(register: Register, number: int, cells: list[str]) -> None:
     known = {place: one_line(unguarded(cells[place])) for place in register.identifying}
     filled: dict[str, str] = {}
     for place, kind in register.identifying.items():
-        if known[place]:
+        if known[place].strip("-–—"):
             filled.setdefault(kind, known[place])
-    label = " ".join(filled.values()) or cells[0]  # someone named Mean has an ID or an address as well
+    # Someone named Mean has another name or an address as well. A column of IDs may have been added up.
+    label = " ".join(text for kind, text in filled.items() if kind != "id") or filled.get("id") or cells[0]
     if _SUMMARY.fullmatch(letters(re.sub(r"\(.*\)", "", label))):
         register.notes.append(f"Row {number}, {quoted(label)}, is taken as a summary and not as a student.")
         return

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -25,7 +26,6 @@ _MOST_DRAWS = 1000
 # A slip that is hidden in this many draws of a question, and has shown in none, is hidden by its fixed numbers.
 _ALWAYS_AFTER = 12
 _SETTLE_AFTER = 100
-_REMEMBERED = 300
 # Where one of these gives exactly the right value, there was no such slip to make: G₀ is the whole return, for one.
 _OF_TIMING = (
     "no-discount", "no-lambda", "discount-first-reward", "discount-from-start", "whole-return", "gamma-t",
@@ -57,29 +57,36 @@ class Posed:
         found = {behind for step in steps for behind in (step, *marker.sources(step))}
         return [step for step in self.working.steps.values() if step in found]
 
-    def wrong_answers(self, part: Part, target: Target) -> list[Outcome]:
-        """What each likely slip gives for a part, likeliest first."""
-        outcomes = self.marker(part).outcomes(target.step)
-        return [each for each in outcomes if each.slip not in _OF_TIMING or _differs(each.value, target.step.value)]
+    @cached_property
+    def wrong_answers(self) -> list[list[Outcome]]:
+        """For each part, what each likely slip gives, likeliest first."""
+        found = [(self.marker(part).outcomes(target.step), target.step.value) for part, target in self.asked]
+        self._markers.clear()  # they are large, and a roster has many variants
+        return [
+            [each for each in outcomes if each.slip not in _OF_TIMING or _differs(each.value, right)]
+            for outcomes, right in found
+        ]
 
     def hidden_slips(self) -> set[tuple[str, str]]:
         """Each part and slip that would pass unnoticed, unless an earlier part shows it."""
         hidden, shown = set(), set()
-        for part, target in self.asked:
-            outcomes = self.wrong_answers(part, target)
+        for part, outcomes in zip(self.question.parts, self.wrong_answers, strict=True):
             shown |= {outcome.slip for outcome in outcomes if outcome.shows}
             hidden |= {(part.label, outcome.slip) for outcome in outcomes if outcome.slip not in shown}
         return hidden
 
-    def check_kept(self) -> None:
+    def broken_keep(self) -> str:
+        """What is out of its bounds, if anything is."""
         for id, (least, most) in self.question.keep.items():
-            target = StepNames(self.working).find(id)
-            entries = [arrays.entries(target.step.value)[at] for at in target.positions]
-            if any(entry.free_symbols for entry in entries):
-                raise InputError(f"keep: {id} holds a symbol, so it has no size.")
+            with about(f"question {self.question.number}: keep"):
+                target = StepNames(self.working).find(id)
+                entries = [arrays.entries(target.step.value)[at] for at in target.positions]
+                if any(entry.free_symbols for entry in entries):
+                    raise InputError(f"{id} holds a symbol, so it has no size.")
             exact = (Fraction(int(a.p), int(a.q)) if a.is_Rational else Fraction(decimal(a)) for a in entries)
             if not all(least <= number <= most for number in exact):
-                raise InputError(f"keep: {id} is not within [{as_text(least)}, {as_text(most)}].")
+                return f"keep: {id} is not within [{as_text(least)}, {as_text(most)}]."
+        return ""
 
 
 def _differs(one: Value, other: Value) -> bool:
@@ -117,17 +124,17 @@ def as_a_question(working: Working) -> Posed:
 class Setter:
     """Poses a quiz's questions, each once for the same numbers, and draws numbers for them."""
 
-    def __init__(self, quiz: Quiz) -> None:
-        self.quiz = quiz
+    def __init__(self, quiz: Quiz, remembered: int = 5000) -> None:
+        self.quiz, self.remembered = quiz, remembered
         self._posed: dict[tuple[Any, ...], Posed] = {}
-        self._hidden: dict[tuple[Any, ...], set[tuple[str, str]]] = {}
+        self._workable: set[int] = set()
         self._draws: Counter[int] = Counter()
         self._always_hidden: dict[int, set[tuple[str, str]]] = {}
 
     def posed(self, question: Question, numbers: Numbers) -> Posed:
-        key = _key(question, numbers)
+        key = question.number, *(numbers[name] for name in question.varied)
         if key not in self._posed:
-            if len(self._posed) >= _REMEMBERED:
+            if len(self._posed) >= self.remembered:
                 self._posed.clear()
             with about(f"question {question.number}"):
                 self._posed[key] = pose(question, numbers)
@@ -152,40 +159,33 @@ class Setter:
     def _will_do(self, question: Question, numbers: Numbers, tries: int) -> bool:
         try:
             posed = self.posed(question, numbers)
-            with about(f"question {question.number}"):
-                posed.check_kept()
-        except InputError as error:
-            if not question.varied:
-                raise
-            if tries < _MOST_DRAWS:
+        except InputError:
+            # Some draws may be unworkable, as where σ is stepped below 0. If the first few all are, it is the file.
+            if question.varied and tries < (_MOST_DRAWS if question.number in self._workable else _ALWAYS_AFTER):
+                return False
+            raise
+        self._workable.add(question.number)
+        if broken := posed.broken_keep():
+            if question.varied and tries < _MOST_DRAWS:
                 return False
             last = listed(f"{name} = {numbers[name]}" for name in question.varied)
-            raise InputError(f"{error} None of {_MOST_DRAWS:,} draws would do; the last was {last}.") from None
+            drawn = f" None of {_MOST_DRAWS:,} draws would do; the last was {last}." if last else ""
+            raise InputError(f"question {question.number}: {broken}{drawn}")
         if not question.varied or tries >= _SETTLE_AFTER:
             return True
-        hidden = self._hidden_in(question, numbers)
+        hidden = posed.hidden_slips()
         always = self._always_hidden[question.number] = self._always_hidden.get(question.number, hidden) & hidden
         self._draws[question.number] += 1
         return not hidden or (hidden == always and self._draws[question.number] >= _ALWAYS_AFTER)
-
-    def _hidden_in(self, question: Question, numbers: Numbers) -> set[tuple[str, str]]:
-        key = _key(question, numbers)
-        if key not in self._hidden:
-            self._hidden[key] = self.posed(question, numbers).hidden_slips()
-        return self._hidden[key]
 
     def warnings(self, variants: list[Numbers]) -> list[str]:
         """What whoever sets these papers should know."""
         said = []
         for question in self.quiz.questions:
-            hidden = sorted(set().union(*(self._hidden_in(question, numbers) for numbers in variants)))
+            hidden = sorted(set().union(*(self.posed(question, numbers).hidden_slips() for numbers in variants)))
             for label in dict.fromkeys(label for label, _ in hidden):
                 slips = listed((slip for at, slip in hidden if at == label), "or")
                 said.append(f"In part {label}, {slips} cannot be told from rounding. Change a number, or set places.")
             if unused := self.posed(question, variants[0]).working.unused:
                 said.append(f"Question {question.number} makes no use of {listed(unused)}, so the paper omits it.")
         return said
-
-
-def _key(question: Question, numbers: Numbers) -> tuple[Any, ...]:
-    return question.number, *(numbers[name] for name in question.varied)

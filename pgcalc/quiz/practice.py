@@ -1,7 +1,7 @@
 """An endless run of questions from quizzes: the user's own, or the topics in this package."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from copy import copy
 from importlib.resources import files
 from random import Random
 from typing import TypeVar
@@ -46,4 +46,6 @@ def numbered(posed: Posed, number: int) -> Posed:
     """The same question, at another place in the run."""
     parts = [part._replace(label=f"{number}{part.label[-1]}") for part in posed.question.parts]
     targets = [target._replace(name=part.label) for part, target in zip(parts, posed.targets, strict=True)]
-    return replace(posed, question=posed.question._replace(number=number, parts=parts), targets=targets)
+    moved = copy(posed)  # with what it has already worked out
+    moved.question, moved.targets = posed.question._replace(number=number, parts=parts), targets
+    return moved

@@ -1,22 +1,22 @@
-"""Marks each student's script in an export, and lists what a person should look at."""
+"""Marks each student's script in an export."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 from pgcalc import cores
-from pgcalc.errors import InputError, about, listed, quoted
+from pgcalc.errors import InputError, about
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.marker import Mark
-from pgcalc.marking.register import Person, Register, letters
+from pgcalc.marking.register import Person, Register
+from pgcalc.marking.rules import VERDICTS
 from pgcalc.quiz.columns import find_columns
 from pgcalc.quiz.files import Part, Quiz
-from pgcalc.quiz.numbers import Numbers, as_text, read_fraction
+from pgcalc.quiz.numbers import Numbers
 from pgcalc.quiz.posing import Posed, Setter
-from pgcalc.quiz.record import Issued, telling_columns
+from pgcalc.quiz.record import Issued
 from pgcalc.working.notation import Notation
 
 # Below this many questions to mark in all, starting other processes costs more than it saves.
@@ -49,6 +49,12 @@ class Script:
     @property
     def score(self) -> Fraction | None:
         return sum((mark.score for mark in self.marks.values()), Fraction()) if self.marks else None
+
+    @property
+    def is_nobodys(self) -> bool:
+        """As a row of units under the header is."""
+        unread = (mark.verdict not in VERDICTS for mark in self.marks.values())
+        return not self.person.name and bool(self.marks) and all(unread)
 
     @property
     def passed(self) -> bool:
@@ -104,8 +110,6 @@ def mark_quiz(
     quiz: Quiz, export: Register, variants: list[Issued | str] | None, progress: Callable[[int, int], None] | None
 ) -> MarkedQuiz:
     """`variants` has each row's, or the reason that it has none."""
-    if not export.people:
-        raise InputError("it has a header but no students.")
     columns, notes = find_columns(quiz, export)
     scripts = []
     for place, person in enumerate(export.people):
@@ -115,77 +119,16 @@ def mark_quiz(
         else:
             scripts.append(Script(person, variant.id, variant.numbers))
     sharing = cores.usable() if len(scripts) * len(quiz.questions) >= _WORTH_SHARING else 1
-    mark = partial(_mark_script, Setter(quiz), export._replace(people=[]), columns)
+    mark = partial(_mark_script, Setter(quiz, remembered=100), export._replace(people=[]), columns)
     for done, marks in enumerate(cores.in_order(mark, scripts, sharing, at_once=25)):
         scripts[done].marks = marks
         if progress:
             progress(done + 1, len(scripts))
+    for script in scripts:
+        if script.is_nobodys:
+            notes.append(f"Row {script.person.row} has no name and no readable answer, so it is skipped.")
+    scripts = [script for script in scripts if not script.is_nobodys]
+    if not scripts:
+        raise InputError("it has a header but no students.")
     headings = {label: export.header[place] for label, place in columns.items()}
     return MarkedQuiz(quiz, headings, scripts, export.notes + notes)
-
-
-def override(marked: MarkedQuiz, table: Register) -> None:
-    """Sets marks by hand, from rows of a student, a part and its marks; and perhaps a row and a comment."""
-    at = {letters(heading): place for place, heading in enumerate(table.header)}
-    if not {"part", "marks"} <= at.keys():
-        raise InputError("it needs the columns student, part and marks.")
-    parts = {part.label: part for part in marked.quiz.parts}
-    known = defaultdict(list)
-    for script in marked.scripts:
-        for identifier in {each.casefold() for each in (script.id, script.name, *script.person.identifiers.values())}:
-            known[identifier].append(script)
-    for line in table.people:
-        cell = {heading: line.cells[place] for heading, place in at.items()}
-        with about(f"row {line.row}"):
-            found = known[line.name.casefold()] if line.name else []
-            others = {each.casefold() for each in line.identifiers.values()} & known.keys() - {""}
-            found = [s for s in found if all(any(s is t for t in known[other]) for other in others)]
-            script = _only([s for s in found if cell.get("row", "") in ("", str(s.person.row))], line.name)
-            part = parts.get(letters(cell["part"]).removeprefix("q"))
-            if part is None:
-                raise InputError(f"{quoted(cell['part'])} is not one of the parts: {listed(parts)}.")
-            score = read_fraction(cell["marks"].replace(",", "."))
-            if line.overflows or not 0 <= score <= part.marks:
-                raise InputError(f"part {part.label} takes one number, from 0 to {as_text(part.marks)}.")
-            script.marks = script.marks or dict.fromkeys(parts, PartMark("unmarked"))
-            old = script.marks[part.label]
-            if old.overridden:
-                raise InputError(f"an earlier row sets part {part.label} for this student too.")
-            script.marks[part.label] = old._replace(score=score, hint=cell.get("comment", ""), overridden=True)
-
-
-def _only(scripts: list[Script], name: str) -> Script:
-    if not scripts:
-        raise InputError(f"no row of the export is {quoted(name)}.")
-    if len(scripts) > 1:
-        rows = listed((str(script.person.row) for script in scripts), "or")
-        raise InputError(f'{quoted(name)} could be row {rows} of the export. Use an ID, or add a column "row".')
-    return scripts[0]
-
-
-def list_for_review(marked: MarkedQuiz, export: Register) -> None:
-    """Adds to each script what the marker cannot settle."""
-    telling = telling_columns(export)
-    attempts, unexplained = defaultdict(list), defaultdict(list)
-    for script in marked.scripts:
-        who = next(filter(None, (script.id, *map(script.person.identifiers.get, telling))), script.name).casefold()
-        attempts[who].append(script)
-        for label, mark in script.marks.items():
-            if not mark.overridden and (mark.verdict == "unreadable" or mark.doubtful):
-                script.review.append(f"{label} is {'doubtful' if mark.doubtful else 'unreadable'}: {mark.hint}")
-            # Two students may well hit on the same short answer by chance.
-            if mark.verdict == "wrong" and not mark.slips and len(letters(mark.answer).strip("0")) >= 3:
-                unexplained[label, "".join(mark.answer.split()).strip("[]()")].append((who, script))
-    for same in attempts.values():
-        for script, rows in _with_the_others(same):
-            script.review.append(f"Another attempt, or a namesake, is in row {rows}. Each is marked; choose one.")
-    for (label, _), pairs in unexplained.items():
-        for script, rows in _with_the_others([script for _, script in pairs] if len(dict(pairs)) > 1 else []):
-            script.review.append(f"{label} is wrong in no known way, and is the same as in row {rows}.")
-
-
-def _with_the_others(scripts: list[Script]) -> Iterator[tuple[Script, str]]:
-    for script in scripts if len(scripts) > 1 else ():
-        rows = [str(other.person.row) for other in scripts[:5] if other is not script]
-        more = len(scripts) - 1 - len(rows)
-        yield script, listed([*rows, f"{more:,} more"] if more else rows)

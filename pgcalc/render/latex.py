@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from pgcalc.render.blocks import (
     Block,
@@ -61,6 +62,7 @@ def _character(c: str) -> str:
     return base if base.isascii() and base.isalpha() else f"{{[}}U+{ord(c):04X}{{]}}\\allowbreak{{}}"
 
 
+@lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
     def spell(found: re.Match[str]) -> str:
         mathematics, dash, minus, character = found.groups()
@@ -90,6 +92,7 @@ def _chain(chain: Chain) -> Iterator[str]:
         yield f"{{\\small {escaped(chain.note)}}}"
 
 
+@lru_cache(maxsize=4096)
 def _length(text: str) -> int:
     """In the widths of a digit."""
     return math.ceil(sum(10 if "U+" in _character(c) else 1.6 if c.isupper() or c in "≈-mw%&@" else 1 for c in text))

@@ -135,7 +135,7 @@ def answer_text(target: Target, style: Style, value: Value = None) -> str:
 
 def lay_out_solution(posed: Posed, style: Style) -> list[Block]:
     blocks, shown, listed_slips = lay_out_setting(posed, style), set[Step](), set[str]()
-    for part, target in posed.asked:
+    for (part, target), outcomes in zip(posed.asked, posed.wrong_answers, strict=True):
         right = answer_text(target, style)
         blocks += [
             prompt(part, target, style),
@@ -143,7 +143,7 @@ def lay_out_solution(posed: Posed, style: Style) -> list[Block]:
             Paragraph("Answer", right, "good"),
         ]
         wrong: dict[str, str] = {}
-        for outcome in posed.wrong_answers(part, target):
+        for outcome in outcomes:
             text = answer_text(target, style, outcome.value)
             if outcome.shows and text != right and outcome.slip not in listed_slips:  # later it is follow-through
                 listed_slips.add(outcome.slip)

@@ -55,6 +55,12 @@ def test_columns_by_name_and_by_label_in_any_order(check):
     assert ran.json["score"] == 10 and 'Not marked: "Q3(a)"' in ran.err
 
 
+def test_rows_of_units_and_totals_are_not_students(check):
+    header, first = export("moodle", CLASS[:1])[:2]
+    ran = check([header, ["-"] * 5 + ["(number)"] * 5, first, ["Total", "", 500]])
+    assert ran.json["score"] == 10 and "Row 2" in ran.err and "Row 4" in ran.err
+
+
 def test_a_part_with_no_column_is_reported(check):
     ran = check([["student", *LABELS[:4]], ["S", *RIGHT[:4]]])
     assert (ran.status, ran.json["score"], ran.json["marks"]["2b"]["verdict"]) == (1, 7, "unmarked")
