@@ -10,8 +10,8 @@ from pgcalc.marking.answers import Answer
 from pgcalc.marking.bounds import Bounded, Habit, Span, bounded
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.replay import BLANK, Paper, Replay, Values, Written
+from pgcalc.marking.route import Route, other_conventions
 from pgcalc.marking.rules import Entry, Reading
-from pgcalc.marking.variants import Route, other_conventions
 from pgcalc.problem.literals import Typed
 from pgcalc.working import arrays
 from pgcalc.working.steps import Step, Working

@@ -10,7 +10,7 @@ from pgcalc.marking.bounds import Bounded, Habit
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import Entry
-from pgcalc.marking.variants import Screen, Variant
+from pgcalc.marking.screen import Screen, Variant
 from pgcalc.working import arrays
 
 # A slip found by search is named only if a stray number would match some edit less often than this.
@@ -51,7 +51,7 @@ class Diagnosis:
         attempt = self.attempt
         if attempt.unchanged:  # to the places typed, every small change would seem to fit
             return dict.fromkeys(self.typed, float(SHOWS_AT_FOUR_PLACES))
-        honest = attempt.bounds(self.paper, self.habit)
+        honest = attempt.bounds(self.paper, self.habit) if self.habit or self.paper.numbers else None
         widest = max(map(width, attempt.value(honest))) if honest else 0.0
         size = max(abs(a - b) for a, b in zip(self.right, self._old, strict=True))
         off = max(abs(number - self.right[at]) for at, number in self.typed.items())
@@ -61,12 +61,10 @@ class Diagnosis:
 
     def _screened(self, screen: Screen) -> Iterator[tuple[int, Variant, list[float]]]:
         """The variants that differ from the right method and come close to the answer: by one entry, then by all."""
-        if not screen.variants:
-            return
         true = arrays.entries(self.replay.roughly(self.attempt.step))
         first = max(self.typed, key=lambda at: abs(true[at] - self._old[at]))
         number, margin = self.typed[first], self._margins[first]
-        entries = screen.entries(first, self.screening)
+        entries = screen.entries(first, self.paper, self.screening)
         for place in [place for place, entry in enumerate(entries) if abs(entry - number) <= margin]:
             variant = screen.variants[place]
             if self.screening is BLANK:
@@ -114,7 +112,8 @@ class Diagnosis:
         return False
 
     def named(self, screen: Screen) -> list[Variant]:
-        return [variant for _, variant, _ in self._screened(screen) if self._gives_it(variant)]
+        close = self._screened(screen) if screen.variants else ()
+        return [variant for _, variant, _ in close if self._gives_it(variant)]
 
     def searched(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""

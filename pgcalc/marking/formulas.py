@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Hashable, Iterator
 from functools import cache, cached_property
 from typing import Any
 
+from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.notation import Ink, Notation
@@ -14,6 +15,7 @@ from pgcalc.working.vector_terms import Softmax
 
 # Givens that hold many numbers under one id, which only their symbols tell apart.
 _LISTS = ("episode", "rewards", "values")
+_EXAM_STEPS = 80
 
 
 class Total(Term):
@@ -37,6 +39,11 @@ def _slots(ancestry: tuple[type, ...]) -> list[str]:
 
 def _settings(term: Term) -> dict[str, Any]:
     return {slot: getattr(term, slot) for slot in _slots(type(term).__mro__)} | getattr(term, "__dict__", {})
+
+
+def outline(term: Term) -> Hashable:
+    """What an operation is, apart from its operands."""
+    return type(term), *(repr(setting) for name, setting in _settings(term).items() if name != "symbol")
 
 
 def with_parts(term: Term, *parts: Term) -> Term:
@@ -113,8 +120,7 @@ class Formulas:
         if isinstance(term, Product) and len(parts) > 2:
             return self.node(Product(Product(*parts[:-1]), parts[-1]))
         term = Sum(*parts, negated=term.negated) if isinstance(term, Series) else with_parts(term, *parts)
-        settings = (repr(setting) for name, setting in _settings(term).items() if name != "symbol")
-        node = self._nodes.setdefault((type(term), *parts, *settings), term)
+        node = self._nodes.setdefault((outline(term), *parts), term)
         return self._opened.setdefault(node, node)
 
     def adopt(self, other: Working) -> None:
@@ -138,6 +144,20 @@ class Formulas:
     @cached_property
     def order(self) -> dict[Step, int]:
         return {step: place for place, step in enumerate(self.working.steps.values())}
+
+    @cached_property
+    def numbered(self) -> dict[Term, int]:
+        """Every node of a working of exam size, in a fixed order; none of a longer one."""
+        steps = self.working.steps.values() if len(self.working.steps) <= _EXAM_STEPS else ()
+        nodes = dict.fromkeys(node for step in steps for node in (*walk(self.of(step)), step))
+        return {node: place for place, node in enumerate(nodes)}
+
+    @cached_property
+    def most_states(self) -> int:
+        """No table of this problem has more rows; lane keeping's has three."""
+        givens = self.working.givens
+        sizes = [len(value.names) for value in givens.values() if isinstance(value, Table)]
+        return max(3, len(givens.get("states", ())), len(arrays.entries(givens.get("x"))), *sizes)
 
     def symbol(self, node: Term) -> str:
         return self._symbols.get(node) or Notation().spell(node.write).text

@@ -11,8 +11,9 @@ from pgcalc.marking.bounds import size
 from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.formulas import is_given, rewritten
 from pgcalc.marking.replay import UNDEFINED
+from pgcalc.marking.route import Route
 from pgcalc.marking.rules import Entry, Rules
-from pgcalc.marking.variants import Route, Variant
+from pgcalc.marking.screen import Variant
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
 from pgcalc.working.scalars import is_symbolic

@@ -11,7 +11,7 @@ from pgcalc.marking.bounds import NOTHING, Habit, bounded, size
 from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.replay import Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
-from pgcalc.marking.variants import Variant
+from pgcalc.marking.screen import Variant
 from pgcalc.working import arrays
 from pgcalc.working.terms import Sum
 

@@ -1,19 +1,19 @@
 """A step worked again from one student's numbers, with their rounding, and perhaps with a slip."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property, reduce
 from operator import add
 from typing import Any, NamedTuple, TypeAlias
 
 from pgcalc.marking.bounds import UNIT, Bounded, Habit, Span, bounded, with_noise
-from pgcalc.marking.formulas import Formulas, Total, operands
+from pgcalc.marking.formulas import Formulas, Total, operands, outline
 from pgcalc.marking.operations import Operation, operation, rough, shares
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.precision import kept_short
 from pgcalc.working.scalars import ONE, Scalar, sub
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Quantity, Quotient, Term
+from pgcalc.working.terms import Quantity, Quotient, Sum, Term
 
 # A student's numbers can leave a formula undefined, or too large to work out.
 UNDEFINED = (ArithmeticError, ValueError, LookupError)
@@ -160,6 +160,21 @@ class Replay:
         if node not in self._rough:
             self._rough[node] = arrays.each(rough, node.evaluate({}))
         return self._rough[node]
+
+    @cached_property
+    def shape(self) -> Hashable:
+        """Alike for problems that differ only in the size of their numbers."""
+        numbered = self.formulas.numbered
+
+        def described(node: Term) -> Hashable:
+            signs = (
+                arrays.each(lambda a: (a > 0) - (a < 0), self.roughly(node)) if isinstance(node, Quantity | Sum) else ()
+            )
+            if isinstance(node, Step):
+                return node.id, bool(node.symbol), numbered[self.formulas.of(node)], signs
+            return node.id if isinstance(node, Quantity) else outline(node), *map(numbered.get, operands(node)), signs
+
+        return tuple(map(described, numbered))
 
     def exactly(self, lines: list[Line]) -> Value:
         """The last line's value, from the givens."""

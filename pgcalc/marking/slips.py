@@ -25,6 +25,7 @@ class Slip(NamedTuple):
     edit: Edit = _no_edit
     kinds: tuple[str, ...] = ()  # the kinds of step at which it is made; any, if there are none
     throughout: bool = False  # made at every step or at none, as a convention is
+    shift: int = 0  # for a slip that reads another state, how many rows further on that is
     detail: str = ""  # tells apart searched slips of one name
 
     @property
@@ -49,6 +50,8 @@ _POLICY = ("mu", "sigma", "preferences", "mu_new", "preferences_new", *_SCORES)
 _SHIFTS = (1, -1, 2, -2, 3, -3, 4, -4)  # reaches every other state, if there are up to nine
 _DESCENT = "You subtracted the change. This is gradient ascent, so it is added."
 _NO_ALPHA, _NO_SIGNAL = "You left out the step size.", "You left out the return or δ, which multiplies the gradient."
+_WRONG_STATE = "You used another state's features."
+_TERMINAL = "You kept a value for the terminal state. It is worth 0."
 _NO_UPDATE = "You left the parameters as they were. The change has to be added, however small it is."
 
 # fmt: off
@@ -57,7 +60,7 @@ SLIPS: list[Slip] = [
     *_ways("two-sigma-squared", "You divided by 2σ². The 2 cancels when the square is differentiated, leaving σ².",
            ("factor",), way.over_twice_the_variance),
     *_ways("variance-as-sigma", "You treated the variance as σ. It is σ² already, so it is not squared again.",
-           (), way.variance_squared),
+           ("factor", "pi", "action", "band_68", "band_95"), way.variance_squared),
     *_ways("deviation-sign", "You took μ - a. The deviation is a - μ.", ("deviation",), way.reversed_difference),
     *(Slip("descent", _DESCENT, way.descending, kinds)
       for kinds in (_ACTOR_NEW, _CRITIC_NEW, _ACTOR_NEW + _CRITIC_NEW)),
@@ -69,7 +72,8 @@ SLIPS: list[Slip] = [
            _SUMS, way.leaving_out("gamma")),
     *_ways("no-discount", "You left out γ. In GAE each later δ is weighted by γλ.",
            ("advantage",), way.leaving_out("gamma")),
-    *_ways("no-lambda", "You left out λ. In GAE each later δ is weighted by γλ.", (), way.leaving_out("lambda")),
+    *_ways("no-lambda", "You left out λ. In GAE each later δ is weighted by γλ.",
+           ("advantage", "gae_rewards", "gae_features"), way.leaving_out("lambda")),
     *_ways("discount-first-reward", "You discounted the first reward. The sum begins at γ⁰, not γ¹.",
            _SUMS, *(partial(way.discounted_again, spared) for spared in (("G",), ("G", "V_next"), ()))),
     *_ways("discount-from-start", "You discounted from t = 0, which gives γᵗGₜ. Gₜ discounts from time t.",
@@ -78,8 +82,8 @@ SLIPS: list[Slip] = [
            (), way.first_return_found, way.first_return_used, throughout=True),
     *_ways("td-swapped", "You swapped V(S) and V(S′). γ goes with the next state's value, and V(S) is subtracted.",
            ("target", "delta"), way.values_swapped),
-    *_ways("terminal-bootstrapped", "You kept a value for the terminal state. It is worth 0.",
-           ("V_next",), *(partial(way.terminal_valued, shift) for shift in (0, *_SHIFTS))),
+    *(Slip("terminal-bootstrapped", _TERMINAL, partial(way.terminal_valued, shift), ("V_next",), shift=shift)
+      for shift in (0, *_SHIFTS)),
     *_ways("td-target-only", "You stopped at the target. δ is the target less V(S).", ("delta",), way.target_only),
     *_ways("critic-next-features", "You moved w along the next state's features. The step uses x(S).",
            ("w_step",), way.along_next_features),
@@ -95,7 +99,7 @@ SLIPS: list[Slip] = [
            _SCORE, way.log_pi_times_features, way.log_pi_alone),
     *_ways("softmax-score", "You used a softmax's gradient. A Gaussian's is (a - μ)/σ² · x.",
            _SCORE, *(partial(way.softmax_score, form) for form in range(3))),
-    *(Slip("wrong-state", "You used another state's features.", partial(way.in_other_state, shift), kinds)
+    *(Slip("wrong-state", _WRONG_STATE, partial(way.in_other_state, shift), kinds, shift=shift)
       for shift in _SHIFTS for kinds in (_POLICY, _SCORES, ("V", "V_next", "w_step"))),
     _convention("gamma-t", "gamma-t", "none", "You left γᵗ out of the changes.", partial(way.scaled_by_time, ())),
     _convention("gamma-t", "gamma-t", "actor", "You scaled only θ's change by γᵗ.",

@@ -111,3 +111,9 @@ def test_what_each_slip_gives_and_whether_it_shows():
         return next(each for each in marker.outcomes(marker.working.steps["G_0"], places) if each.slip == "no-discount")
 
     assert float(outcome(2).value) == 3.4 and not outcome(2).shows and outcome(4).shows
+
+
+def test_problems_that_differ_only_in_their_numbers_are_each_searched_rightly():
+    for reward in range(1311, 1411, 9):
+        found = marks(CRITIC | {"reward": reward / 1000}, f"delta={reward / 1000 + 1.188 + 0.79:.3f}")["delta"]
+        assert "You added V(S)" in found["hint"]

@@ -1,0 +1,104 @@
+"""Roughly what each mistaken working gives, so that only the few near an answer are worked between bounds."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+
+from pgcalc.marking.edits import Change
+from pgcalc.marking.formulas import is_given, operands
+from pgcalc.marking.operations import is_plain_arithmetic
+from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
+from pgcalc.marking.slips import Slip
+from pgcalc.marking.tracing import Traced, compiled
+from pgcalc.working import arrays
+from pgcalc.working.steps import Step
+from pgcalc.working.terms import Term
+
+_OFTEN = 4  # uses, after which compiling pays
+_MOST_NUMBERS = 80
+
+
+class Variant(NamedTuple):
+    """The working of someone who made one slip."""
+
+    slip: Slip
+    formula: Callable[[Step], Term]
+    at: Step  # the last step on the way whose formula it changes
+    lines: list[Line]  # those whose values it may change
+    change: Change | None = None  # what was done, if the slip was found by search
+
+
+class Compilations:
+    """A screen as flat functions, by entry. Problems that differ only in their numbers can share one."""
+
+    def __init__(self) -> None:
+        self.uses = Counter[int]()
+        self.functions: dict[int, Callable[[Sequence[float]], Sequence[float]]] = {}
+
+
+class Screen:
+    def __init__(
+        self, replay: Replay, lines: list[Line], make: Callable[[], Iterable[Variant]], shared: Compilations
+    ) -> None:
+        self.replay, self.lines, self._make, self._shared = replay, lines, make, shared
+        self.target = lines[-1].node
+        self._distances: dict[tuple[int, ...], list[float]] = {}
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        return list(self._make())
+
+    def estimate(self, variant: Variant, paper: Paper, known: Values) -> list[Any]:
+        """Empty where the variant is undefined."""
+        values = self.replay.floats(variant.lines, paper, known)
+        return arrays.entries(values[self.target]) if values else []
+
+    def _estimates(self, paper: Paper, given: Values) -> list[list[Any]]:
+        known = self.replay.floats(self.lines, paper, given) or {}
+        return [self.estimate(variant, paper, known) for variant in self.variants]
+
+    @cached_property
+    def from_true_values(self) -> list[list[float]]:
+        return self._estimates(BLANK, {})
+
+    def distances(self, positions: tuple[int, ...]) -> list[float]:
+        """How far each variant is from the true value; infinite for one that gives nothing new."""
+        if positions not in self._distances:
+            true = arrays.entries(self.replay.roughly(self.target))
+            seen, found = {(0.0,) * len(positions)}, self._distances.setdefault(positions, [])
+            for each in self.from_true_values:
+                gap = tuple(round(each[at] - true[at], 9) if len(each) == len(true) else 0 for at in positions)
+                found.append(math.inf if gap in seen else max(map(abs, gap)))
+                seen.add(gap)
+        return self._distances[positions]
+
+    def _can_be_compiled(self, paper: Paper) -> bool:
+        nodes = self.replay.formulas.numbered
+        is_plain = all(is_plain_arithmetic(node) for node in nodes if operands(node))
+        return is_plain and nodes.keys() >= {self.target, *paper.whole}
+
+    def entries(self, at: int, paper: Paper, screening: Paper) -> Sequence[float]:
+        """One entry of each variant's value. `screening` is the paper, or BLANK where true values will do."""
+
+        def picked(estimates: list[list[Any]]) -> list[Any]:
+            return [estimate[at] if at < len(estimate) else math.nan for estimate in estimates]
+
+        if screening is BLANK and "from_true_values" in self.__dict__:
+            return picked(self.from_true_values)
+        shared = self._shared
+        shared.uses[at] += 1
+        if shared.uses[at] >= _OFTEN and len(paper.whole) == len(paper.numbers):
+            nodes = [node for node in self.replay.formulas.numbered if is_given(node) or node in paper.whole]
+            given = {node: screening.rough.get(node, self.replay.roughly(node)) for node in nodes}
+            numbers = [a for value in given.values() for a in arrays.entries(value)]
+            if at not in shared.functions and len(numbers) <= _MOST_NUMBERS and self._can_be_compiled(paper):
+                inputs = (Traced(f"given[{place}]") for place in count())
+                unknown = {node: arrays.shaped_like(value, inputs) for node, value in given.items()}
+                shared.functions[at] = compiled(picked(self._estimates(BLANK, unknown)))
+            with suppress(ArithmeticError, KeyError):
+                return shared.functions[at](numbers)
+        return picked(self.from_true_values if screening is BLANK else self._estimates(paper, paper.rough))
