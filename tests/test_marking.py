@@ -34,6 +34,8 @@ def number(value):
 
 SLIPPED = [
     ("sigma-not-squared", STEP, "theta_new=-0.47,0,0.5"),
+    ("sigma-doubled", STEP, "factor=0.5"),
+    ("theta-transposed", ROWS | {"theta": "0,ln(3);0,0", "x": "1,2"}, "pi=0.25,0.75"),
     ("two-sigma-squared", STEP, "theta_new=-0.425,0,0.5"),
     ("variance-as-sigma", STEP | {"variance": 0.25}, "grad_logpi=3.2,0,0"),
     ("deviation-sign", STEP, "theta_new=-0.65,0,0.5"),

@@ -1,7 +1,17 @@
 """The range of values that honest work could give, and how rounding widens it."""
 
 from collections.abc import Callable, Iterable
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from decimal import (
+    MAX_EMAX,
+    MIN_EMIN,
+    ROUND_CEILING,
+    ROUND_DOWN,
+    ROUND_FLOOR,
+    ROUND_HALF_UP,
+    ROUND_UP,
+    Context,
+    Decimal,
+)
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
@@ -159,10 +169,15 @@ class Habit(NamedTuple):
         """The value kept on a calculator, rounded, or cut short."""
         if not isinstance(value, Span):
             return Polynomial({letters: self.carry(span) for letters, span in value.items()})
-        low, high = value.low, value.high
-        below = low.quantize(_last_digit(self, low.adjusted()), ROUND_DOWN if low > 0 else ROUND_HALF_UP, DECIMALS)
-        above = high.quantize(_last_digit(self, high.adjusted()), ROUND_DOWN if high < 0 else ROUND_HALF_UP, DECIMALS)
-        return Span(below if below < low else low, above if above > high else high)
+        return Span(self._furthest(value.low, value.low < 0), self._furthest(value.high, value.high > 0))
+
+    def _furthest(self, number: Decimal, from_zero: bool) -> Decimal:
+        """Cutting goes furthest towards 0. Away from it, rounding does, here or at a later place."""
+        last, later = _last_digits(self, number.adjusted())
+        if not from_zero:
+            return number.quantize(last, ROUND_DOWN, DECIMALS)
+        rounded = number.quantize(last, ROUND_HALF_UP, DECIMALS)
+        return rounded if (rounded >= number) == (number > 0) else number.quantize(later, ROUND_UP, DECIMALS)
 
     @property
     def is_a_programs(self) -> bool:
@@ -171,9 +186,10 @@ class Habit(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _last_digit(habit: Habit, first: int) -> Decimal:
+def _last_digits(habit: Habit, first: int) -> tuple[Decimal, Decimal]:
     """For a number whose first figure is at 10^first. Nobody carries one on with fewer than two figures."""
-    return last_place(max(min(habit.places, habit.figures - 1 - first, _UP.prec - 1 - first), 1 - first))
+    places = max(min(habit.places, habit.figures - 1 - first, _UP.prec - 1 - first), 1 - first)
+    return last_place(places), last_place(places + 1)
 
 
 def with_noise(value: Bounded) -> Bounded:

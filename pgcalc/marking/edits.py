@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from pgcalc.marking.formulas import is_given, is_step, operands, replaced, rewritten, walk, with_parts
+from pgcalc.marking.formulas import filled, is_given, is_step, operands, replaced, rewritten, walk, with_parts
 from pgcalc.marking.replay import Replay
 from pgcalc.working import arrays
-from pgcalc.working.scalars import ONE, ZERO
+from pgcalc.working.scalars import ONE
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import (
     Constant,
@@ -30,7 +30,7 @@ from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
 # Likeliest first.
 SEARCHED = SIGN, TERM, FACTOR, POWER, ORDER, BRACKET, QUANTITY, OPERATION, POINT, EXTRA = (
     "sign-flipped", "term-dropped", "factor-dropped", "wrong-power", "rearranged", "bracket-moved",
-    "wrong-quantity", "wrong-operation", "decimal-point", "extra-factor",
+    "wrong-quantity", "wrong-operation", "decimal-point", "extra-quantity",
 )  # fmt: skip
 _SHORT = 6  # sums and vectors longer than this are not edited term by term
 _INSTEAD = "You used {1} in place of {0}."
@@ -95,6 +95,9 @@ class Editor:
         for role, extra in {2: as_term(2), **extras}.items():
             yield Change(EXTRA, "You multiplied {0} by {1}.", (node, extra), extra * node, role)
             yield Change(EXTRA, "You divided {0} by {1}.", (node, extra), node / extra, role)
+            if isinstance(extra, Quantity) and not self.shape(node):
+                yield Change(EXTRA, "You added {1} to {0}.", (node, extra), node + extra, role)
+                yield Change(EXTRA, "You subtracted {1} from {0}.", (node, extra), node - extra, role)
 
     def _substitutes(self, node: Term) -> Changes:
         size = self.shape(node)
@@ -125,12 +128,23 @@ class Editor:
             yield Change(POWER, "You squared {0}.", (node,), node**2)
             yield from _points_moved(node)
         elif max(size) <= _SHORT:
-            yield Change(FACTOR, "You took each entry of {0} as 1.", (node,), _ones(self.replay.roughly(node)))
-            rows = [Entry("", node, at) for at in range(size[0])]
-            yield Change(ORDER, "You took {0} in reverse order.", (node,), Stack(*reversed(rows)))
-            if size[1:] == size[:1]:
-                columns = Stack(*(Stack(*(Entry("", row, at) for row in rows)) for at in range(size[0])))
-                yield Change(ORDER, "You read the columns of {0} as its rows.", (node,), columns)
+            yield from self._of_array(node)
+
+    def _of_array(self, node: Term) -> Changes:
+        rough = self.replay.roughly(node)
+        rows = [Entry("", node, at) for at in range(len(rough))]
+        yield Change(FACTOR, "You took each entry of {0} as 1.", (node,), filled(ONE, rough))
+        yield Change(ORDER, "You took {0} in reverse order.", (node,), Stack(*reversed(rows)))
+        for at, row in enumerate(
+            rows if len(rows) > 1 and (is_given(node, "x", "next-x") or isinstance(node, Step)) else ()
+        ):
+            sentence = f"You left out {'row' if arrays.is_matrix(rough) else 'entry'} {at + 1} of {{0}}."
+            yield Change(TERM, sentence, (node,), Stack(*rows[:at], 0 * row, *rows[at + 1 :]))
+        entries = arrays.entries(rough)
+        for at, entry in enumerate(entries if is_given(node) and len(entries) <= _SHORT else ()):
+            if entry < 0 or (entry and is_given(node, "x", "next-x")):
+                signs = arrays.shaped_like(rough, (-ONE if place == at else ONE for place in range(len(entries))))
+                yield Change(SIGN, f"You changed the sign of entry {at + 1} of {{0}}.", (node,), Constant(signs) * node)
 
     def _of_operation(self, node: Term) -> Changes:
         if isinstance(node, Sum) and len(node.parts) <= _SHORT:
@@ -141,13 +155,14 @@ class Editor:
             yield from _of_power(node)
         elif isinstance(node, Function):
             yield from _of_function(node)
-        elif isinstance(node, Dot | Mean | Outer):
-            yield from self._of_vectors(node)
+        elif isinstance(node, Mean):
+            even = filled(sympy.Rational(1, self.shape(node.parts[0])[0]), self.replay.roughly(node.parts[0]))
+            yield Change(FACTOR, "You averaged {1} without {0}.", node.parts, with_parts(node, even, node.parts[1]))
         elif isinstance(node, Entry):
             for index in range(min(self.shape(node.parts[0])[0], _SHORT)):
                 other = Entry(node.symbol, node.parts[0], index)
                 yield Change(QUANTITY, "You took the wrong entry of {0}.", node.parts, other, index - node.index)
-        elif len(node.parts) > 1 and not isinstance(node, Stack | Sum):  # a minimum or a clip, say
+        elif len(node.parts) > 1 and not isinstance(node, Stack | Sum | Dot | Outer):  # a minimum or a clip, say
             for at, part in enumerate(node.parts):
                 if self.shape(part) == self.shape(node):
                     yield Change(OPERATION, _INSTEAD, (node, part), part, at)
@@ -184,8 +199,9 @@ class Editor:
             yield Change(OPERATION, "You divided {0} by {1}.", node.parts, Quotient(*node.parts))
 
     def _opened(self, node: Term) -> Term:
-        """A step that goes by its formula, as a - μ does, stands for that formula."""
-        return self.formulas.of(node) if isinstance(node, Step) and not node.symbol else node
+        """A step that is seldom written by itself, as a - μ and the change are, stands for its formula."""
+        is_inline = isinstance(node, Step) and (not node.symbol or node.kind.endswith("_step"))
+        return self.formulas.of(node) if isinstance(node, Step) and is_inline else node
 
     def _of_product(self, node: Term) -> Changes:
         left, right = node.parts
@@ -204,23 +220,6 @@ class Editor:
             yield Change(OPERATION, "You turned {0} upside down.", (node,), right / left)
         elif self.shape(left) == self.shape(right):
             yield Change(OPERATION, "You added {0} and {1}, which multiply.", node.parts, left + right)
-
-    def _of_vectors(self, node: Term) -> Changes:
-        """The second operand holds the features, or the outcomes."""
-        weights, features = node.parts
-        size = self.shape(features)
-        if isinstance(node, Mean):
-            even = Constant((sympy.Rational(1, size[0]),) * size[0])
-            yield Change(FACTOR, "You averaged {1} without {0}.", node.parts, with_parts(node, even, features))
-        for at in range(size[0] if len(size) == 1 and 1 < size[0] <= _SHORT else 0):
-            for name, what, number in ((TERM, "left out", ZERO), (SIGN, "changed the sign of", -ONE)):
-                mask = Constant(tuple(number if place == at else ONE for place in range(size[0])))
-                new = with_parts(node, weights, mask * features)
-                yield Change(name, f"You {what} the term for entry {at + 1} of {{0}}.", (features,), new)
-
-
-def _ones(like: arrays.Value) -> Term:
-    return Constant(arrays.each(lambda _: ONE, like))
 
 
 def _points_moved(node: Term) -> Changes:

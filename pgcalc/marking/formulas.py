@@ -9,8 +9,9 @@ from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.notation import Ink, Notation
+from pgcalc.working.scalars import Scalar
 from pgcalc.working.steps import Step, Working
-from pgcalc.working.terms import Changed, Exp, Named, Product, Quantity, Quotient, Series, Sum, Term, Typical
+from pgcalc.working.terms import Changed, Constant, Exp, Named, Product, Quantity, Quotient, Series, Sum, Term, Typical
 from pgcalc.working.vector_terms import Softmax
 
 # Givens that hold many numbers under one id, which only their symbols tell apart.
@@ -77,6 +78,10 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 
 def replaced(term: Term, old: Term | None, new: Term) -> Term:
     return rewritten(term, lambda node: new if node is old else None)
+
+
+def filled(number: Scalar, like: Value) -> Term:
+    return Constant(arrays.each(lambda _: number, like))
 
 
 def is_given(term: Term, *ids: str) -> bool:

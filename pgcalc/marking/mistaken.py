@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from pgcalc.marking.formulas import Formulas, is_given, is_step, operands, replaced, rewritten, walk, with_parts
+from pgcalc.marking.formulas import Formulas, filled, is_given, is_step, operands, replaced, rewritten, walk, with_parts
 from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
 from pgcalc.working.scalars import ONE, UNKNOWNS, ZERO
@@ -51,13 +51,21 @@ def leaving_out(*ids: str) -> "Edit":
     return lambda formulas, step, term: _without(term, lambda factor: _is_power_of(factor, *ids))
 
 
-def over_sigma(formulas: Formulas, step: Step, term: Term) -> Term:
-    deviation, variance = term.parts
-    return deviation / (variance.parts[0] if isinstance(variance, Power) else Sqrt(variance))
+def divided_by(divisor: Callable[[Term, Term], Term]) -> "Edit":
+    """A Gaussian's factor with another divisor, made from σ and σ²."""
+
+    def edit(formulas: Formulas, step: Step, term: Term) -> Term:
+        deviation, variance = term.parts
+        return deviation / divisor(variance.parts[0] if isinstance(variance, Power) else Sqrt(variance), variance)
+
+    return edit
 
 
-def over_twice_the_variance(formulas: Formulas, step: Step, term: Term) -> Term:
-    return term.parts[0] / (2 * term.parts[1])
+def transposed(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    size = arrays.shape(term.parts[0].evaluate({})) if isinstance(term, Dot) else ()
+    if len(size) != 2 or size[0] != size[1]:
+        return None
+    return Mean(term.parts[1], term.parts[0])  # the rows weighted by x, which is x times each column
 
 
 def variance_squared(formulas: Formulas, step: Step, term: Term) -> Term:
@@ -144,7 +152,7 @@ def along_next_features(formulas: Formulas, step: Step, term: Term) -> Term | No
         return replaced(term, features, estimate.parts[1])
     if isinstance(estimate, Entry):
         return replaced(term, features, Constant(arrays.one_hot(estimate.index, len(features.value))))
-    return replaced(term, features, Constant(arrays.each(lambda _: ZERO, features.value)))
+    return replaced(term, features, filled(ZERO, features.value))
 
 
 def with_new_critic(formulas: Formulas, step: Step, term: Term) -> Term | None:
@@ -200,18 +208,14 @@ def _chance(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
     return weights, Dot(*weights.parts) if is_given(weights.parts[0]) else weights.parts[1]
 
 
-def _filled(number: Term, like: Term) -> Term:
-    return number * Constant(arrays.each(lambda _: ONE, like.evaluate({})))
-
-
 def log_pi_times_features(formulas: Formulas, step: Step, term: Term) -> Term | None:
     found = _chance(formulas, term)
-    return found and replaced(term, found[0], _filled(Ln(found[1]), found[0]))
+    return found and replaced(term, found[0], Ln(found[1]) * filled(ONE, found[0].evaluate({})))
 
 
 def log_pi_alone(formulas: Formulas, step: Step, term: Term) -> Term | None:
     found = _chance(formulas, term)
-    return found and _filled(Ln(found[1]), step)
+    return found and Ln(found[1]) * filled(ONE, step.value)
 
 
 def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term | None:

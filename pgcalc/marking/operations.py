@@ -75,9 +75,14 @@ def shares(term: Term, carry: Carry, powers: Value, total: Any) -> Value:
     if type(total) is not Span:
         return tuple([power / total for power in powers])
 
+    unrounded = reduce(add, powers)
+
     def share(power: Span) -> Span:
         low, high = Span(power.low, power.low), Span(power.high, power.high)
-        return Span((low / (total - high + low)).low, (high / (Span(total.low, total.low) - low + high)).high)
+        most, least = Span(unrounded.high, unrounded.high) - high + low, Span(unrounded.low, unrounded.low) - low + high
+        if carry:
+            most, least = carry(most), carry(least)
+        return Span((low / most).low, (high / least).high)
 
     return tuple(map(share, powers))
 

@@ -56,9 +56,12 @@ _NO_UPDATE = "You left the parameters as they were. The change has to be added, 
 
 # fmt: off
 SLIPS: list[Slip] = [
-    *_ways("sigma-not-squared", "You divided by σ instead of σ².", ("factor",), way.over_sigma),
+    *_ways("sigma-not-squared", "You divided by σ instead of σ².",
+           ("factor",), way.divided_by(lambda sigma, variance: sigma)),
+    *_ways("sigma-doubled", "You divided by 2σ. σ² is σ times σ.",
+           ("factor",), way.divided_by(lambda sigma, variance: 2 * sigma)),
     *_ways("two-sigma-squared", "You divided by 2σ². The 2 cancels when the square is differentiated, leaving σ².",
-           ("factor",), way.over_twice_the_variance),
+           ("factor",), way.divided_by(lambda sigma, variance: 2 * variance)),
     *_ways("variance-as-sigma", "You treated the variance as σ. It is σ² already, so it is not squared again.",
            ("factor", "pi", "action", "band_68", "band_95"), way.variance_squared),
     *_ways("deviation-sign", "You took μ - a. The deviation is a - μ.", ("deviation",), way.reversed_difference),
@@ -89,6 +92,8 @@ SLIPS: list[Slip] = [
            ("w_step",), way.along_next_features),
     *_ways("critic-first", "You worked δ again with the new w. One δ, from the old w, serves both updates.",
            _ACTOR_STEP, way.with_new_critic),
+    *_ways("theta-transposed", "You read θ the other way round. Check what its rows stand for.",
+           ("preferences",), way.transposed),
     *_ways("chosen-action-only", "You changed only the action taken. Every other action has a score too: -π times x.",
            _SCORE, way.weighted(lambda taken, pi: taken * (1 - pi))),
     *_ways("pi-for-one-minus-pi", "You used π where the action taken needs 1 - π.",

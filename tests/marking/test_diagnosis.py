@@ -22,13 +22,13 @@ UNLISTED = [
     ("sign-flipped", LANE | {"theta": "-0.5,0,0.4"}, "factor=-8.5556", "You added μ"),
     ("term-dropped", CRITIC, "delta=0.398", "You left out R"),
     ("factor-dropped", CRITIC, "w_new=0.7945,0.6345", "as 1"),
-    ("wrong-power", LANE, "factor=0.3833", "You took σ² as 2 σ"),
-    ("rearranged", CRITIC, "pi=0.3100,0.6900", "columns of θ"),
+    ("wrong-power", LANE, "factor=8.5185", "You used σ³ in place of σ²"),
+    ("rearranged", CRITIC, "V=0.950", "in reverse order"),
     ("bracket-moved", CRITIC, "delta=1.777", "by γ as well"),
     ("wrong-quantity", CRITIC, "w_new=0.5398,0.5496", "You used α in place of α_w"),
     ("wrong-operation", LANE, "factor=0.0207", "You multiplied by σ²"),
     ("decimal-point", LANE, "factor=0.2556", "decimal point"),
-    ("extra-factor", CRITIC, "w_new=0.7521,0.9741", "by γ"),
+    ("extra-quantity", CRITIC, "w_new=0.7521,0.9741", "by γ"),
 ]
 
 

@@ -37,6 +37,8 @@ def number(value):
         ({"find": "policy", "preferences": "0.3,0.7"}, "pi=1.35/3.36, 2.01/3.36", "rounding"),
         ({"find": "policy", "preferences": "0.3,0.7"}, "pi=1.35/3.46, 2.01/3.46", "wrong"),
         ({"find": "policy", "preferences": "0.3,0.7"}, "pi=2/5, 3/5", "wrong"),
+        # To three figures e^0.16 + e^-0.18 is 1.17 + 0.835, or 2.01.
+        ({"find": "policy", "preferences": "0.16,-0.18"}, "pi=0.582,0.415", "rounding"),
         (number(4567.8), "4.57e3", "correct"),
         (number(4567.8), "4570", "correct"),
         (number(4567.8), "4600", "wrong"),
