@@ -59,13 +59,18 @@ class Diagnosis:
         spread = widest + off * (coarseness + (widest / size if size else 0))
         return {at: 2 * self._unit(at) + spread + _FLOAT_NOISE * abs(number) for at, number in self.typed.items()}
 
+    @cached_property
+    def _first(self) -> int:
+        """The entry to look at first: the one that moves most, and so the same for every student."""
+        true = arrays.entries(self.replay.roughly(self.attempt.step))
+        return max(self.typed, key=lambda at: abs(true[at] - self._old[at]))
+
     def _screened(self, screen: Screen) -> Iterator[tuple[int, Variant, list[float]]]:
         """The variants that differ from the right method and come close to the answer: by one entry, then by all."""
-        true = arrays.entries(self.replay.roughly(self.attempt.step))
-        first = max(self.typed, key=lambda at: abs(true[at] - self._old[at]))
-        number, margin = self.typed[first], self._margins[first]
-        entries = screen.entries(first, self.paper, self.screening)
-        for place in [place for place, entry in enumerate(entries) if abs(entry - number) <= margin]:
+        number, margin = self.typed[self._first], self._margins[self._first]
+        entries = screen.entries(self._first, self.screening)
+        low, high = number - margin, number + margin
+        for place in [place for place, entry in enumerate(entries) if low <= entry <= high]:
             variant = screen.variants[place]
             if self.screening is BLANK:
                 estimate = screen.from_true_values[place]

@@ -35,8 +35,14 @@ def rough(a: Scalar) -> float:
 
 def _sum(term: Sum, carry: Carry, first: Value, *rest: Value) -> Value:
     value = each(neg, first) if term.negated[0] else first
-    for entry, negated in zip(rest, term.negated[1:], strict=True):
-        value = combine(sub if negated else add, value, entry)
+    for at, entry in enumerate(rest, 1):
+        value = combine(sub if term.negated[at] else add, value, entry)
+    return value
+
+
+def _product(term: Term, carry: Carry, value: Value, *rest: Value) -> Value:
+    for factor in rest:
+        value = combine(mul, value, factor)
     return value
 
 
@@ -109,7 +115,7 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
 # By the method that evaluates a term, so that a subclass which only prints differently is covered too.
 _OPERATIONS: dict[Any, Operation] = {
     Sum.evaluate: _sum,
-    Product.evaluate: lambda term, carry, *factors: reduce(partial(combine, mul), factors),
+    Product.evaluate: _product,
     Quotient.evaluate: lambda term, carry, top, bottom: combine(truediv, top, bottom),
     Power.evaluate: lambda term, carry, base: each(lambda a: a**term.exponent, base),
     Function.evaluate: _function,

@@ -104,11 +104,11 @@ class Route:
 
     @cached_property
     def named(self) -> Screen:
-        return Screen(self.replay, self.lines, partial(self._made, SLIPS), Compilations())
+        return Screen(self.replay, self.lines, self.paper, partial(self._made, SLIPS), Compilations())
 
     @cached_property
     def solved_again(self) -> Screen:
-        return Screen(self.replay, self.lines, partial(self._made, self.conventions()), Compilations())
+        return Screen(self.replay, self.lines, self.paper, partial(self._made, self.conventions()), Compilations())
 
     @cached_property
     def searched(self) -> Screen:
@@ -116,7 +116,9 @@ class Route:
         numbered = self.formulas.numbered
         shape = self.replay.shape, numbered.get(self.target), frozenset(map(numbered.get, self.paper.numbers))
         is_shared = numbered.keys() >= {self.target, *self.paper.numbers}
-        return Screen(self.replay, self.lines, self._edits, _shared_by(shape) if is_shared else Compilations())
+        return Screen(
+            self.replay, self.lines, self.paper, self._edits, _shared_by(shape) if is_shared else Compilations()
+        )
 
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)

@@ -42,15 +42,25 @@ class Compilations:
 
 class Screen:
     def __init__(
-        self, replay: Replay, lines: list[Line], make: Callable[[], Iterable[Variant]], shared: Compilations
+        self,
+        replay: Replay,
+        lines: list[Line],
+        paper: Paper,
+        make: Callable[[], Iterable[Variant]],
+        shared: Compilations,
     ) -> None:
         self.replay, self.lines, self._make, self._shared = replay, lines, make, shared
+        self.paper = paper  # what is written on it matters here, and not the numbers
         self.target = lines[-1].node
         self._distances: dict[tuple[int, ...], list[float]] = {}
 
     @cached_property
     def variants(self) -> list[Variant]:
         return list(self._make())
+
+    @cached_property
+    def _inputs(self) -> list[Term]:
+        return [node for node in self.replay.formulas.numbered if is_given(node) or node in self.paper.whole]
 
     def estimate(self, variant: Variant, paper: Paper, known: Values) -> list[Any]:
         """Empty where the variant is undefined."""
@@ -76,29 +86,33 @@ class Screen:
                 seen.add(gap)
         return self._distances[positions]
 
-    def _can_be_compiled(self, paper: Paper) -> bool:
+    @cached_property
+    def _can_be_compiled(self) -> bool:
         nodes = self.replay.formulas.numbered
         is_plain = all(is_plain_arithmetic(node) for node in nodes if operands(node))
-        return is_plain and nodes.keys() >= {self.target, *paper.whole}
+        return (
+            is_plain
+            and nodes.keys() >= {self.target, *self.paper.whole}
+            and len(self.paper.whole) == len(self.paper.numbers)
+        )
 
-    def entries(self, at: int, paper: Paper, screening: Paper) -> Sequence[float]:
-        """One entry of each variant's value. `screening` is the paper, or BLANK where true values will do."""
+    def entries(self, at: int, paper: Paper) -> Sequence[float]:
+        """One entry of each variant's value. The paper is BLANK where true values will do."""
 
         def picked(estimates: list[list[Any]]) -> list[Any]:
             return [estimate[at] if at < len(estimate) else math.nan for estimate in estimates]
 
-        if screening is BLANK and "from_true_values" in self.__dict__:
+        if paper is BLANK and "from_true_values" in self.__dict__:
             return picked(self.from_true_values)
         shared = self._shared
         shared.uses[at] += 1
-        if shared.uses[at] >= _OFTEN and len(paper.whole) == len(paper.numbers):
-            nodes = [node for node in self.replay.formulas.numbered if is_given(node) or node in paper.whole]
-            given = {node: screening.rough.get(node, self.replay.roughly(node)) for node in nodes}
+        if shared.uses[at] >= _OFTEN and self._can_be_compiled:
+            given = {node: paper.rough.get(node, self.replay.roughly(node)) for node in self._inputs}
             numbers = [a for value in given.values() for a in arrays.entries(value)]
-            if at not in shared.functions and len(numbers) <= _MOST_NUMBERS and self._can_be_compiled(paper):
+            if at not in shared.functions and len(numbers) <= _MOST_NUMBERS:
                 inputs = (Traced(f"given[{place}]") for place in count())
                 unknown = {node: arrays.shaped_like(value, inputs) for node, value in given.items()}
                 shared.functions[at] = compiled(picked(self._estimates(BLANK, unknown)))
             with suppress(ArithmeticError, KeyError):
                 return shared.functions[at](numbers)
-        return picked(self.from_true_values if screening is BLANK else self._estimates(paper, paper.rough))
+        return picked(self.from_true_values if paper is BLANK else self._estimates(paper, paper.rough))
