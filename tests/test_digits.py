@@ -31,7 +31,7 @@ WIDE = Context(prec=100, rounding=ROUND_HALF_UP)
         ("grad-logpi --state right --action 0.4", "[0, 0, -2.5]"),
         ("policy --preferences 17.5,7.5", "[0.99995, 4.54e-5]"),
         ("policy --preferences 0,100", "[3.72e-44, 1 - 3.72e-44]"),
-        ("policy --preferences 1500,0", "[1, 3.616e-652]"),
+        ("policy --preferences 1500,0", "[1 - 3.616e-652, 3.616e-652]"),
         ("policy --theta 'ln(12),0' --x 0.123456789 --policy softmax", "[0.5761, 0.4239]"),
         ("policy --preferences 7,7", "[0.5, 0.5]"),
         ("grad-logpi --preferences 0,100 --action a2", "[-3.72e-44, 3.72e-44]"),

@@ -122,3 +122,23 @@ def test_help_opens_with_an_example_that_runs(cli, tmp_path, name):
 
 def test_help_offers_only_a_commands_own_options(cli):
     assert "--gamma" in cli("return --help").out and "--sigma" not in cli("return --help").out
+
+
+# Worked by hand. The others' kinds are held against finite differences and NumPy in tests/methods.
+FURTHER = {
+    "direct-policy": [0.4 - 0.02 * 3 / 0.6],
+    "formula-critic": [0.75, 0.8, -0.925],
+    "two-dimensions": [0.25, 0, 0.46, 0.22],
+    "gradient": [-4.5, 4.5, -1.5, 1.5, 0, 0, -2, 2, 3.5, 3.5],
+    "for-ever": [5.6, 7],
+    "traces": [-0.5, 0, 0.475, 0, 1, 0.275],
+    "group-advantages": [0, -(0.5**0.5), -(0.5**0.5), 2**0.5],
+    "ppo-loss": [-0.35, 1.5625, 0.6, 0.75, 0.42525],
+}
+
+
+@examples("further")
+def test_further_examples(path):
+    solution = pgcalc.solve(None, pgcalc.load(path))
+    assert "no effect" not in solution.render()
+    assert path.stem not in FURTHER or close(solution.result, FURTHER[path.stem])

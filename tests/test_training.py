@@ -30,6 +30,7 @@ SETTINGS = {
     "lane keeping": {"env": "lane-keeping"},
     "learned spread": {"env": "lane-keeping", "log-sigma": -1, "learn-sigma": True},
     "spread by state": {"env": "lane-keeping", "theta-sigma": "-1,-1,-1"},
+    "formulas": {"env": "lane-keeping", "model": "θ1*tanh(x1 - x3) + relu(θ2)*x2", "theta": "-0.5,0.1"},
     "chance moves": THREE_WAYS,
 }
 ALGORITHMS = [
@@ -38,6 +39,9 @@ ALGORITHMS = [
     {"algorithm": "reinforce-baseline", "alpha-w": 0.1},
     {"algorithm": "actor-critic", "alpha-w": 0.1},
     {"algorithm": "actor-critic", "alpha-w": 0.1, "n-step": 3, "gamma-t": "none"},
+    {"alpha-w": 0.1, "trace": 0.7, "trace-w": 0.4},
+    {"alpha-w": 0.1, "average-reward": 0.5, "alpha-r": 0.1, "trace": 0.5},
+    {"entropy-coef": 0.5},
 ]
 
 

@@ -61,6 +61,17 @@ COMMANDS = {
         "pgcalc advantage --q 400,300,200,100 --value 200",
         long=True,
     ),
+    "gradient": _working(
+        "Each episode's estimate of ∇J, their mean and their variance.",
+        "pgcalc gradient --episode left,-0.3,1 --episode right,0.4,2",
+        long=True,
+    ),
+    "loss": _working(
+        "A batch's loss: ratios, PPO's clip, value loss, entropy and KL.",
+        "pgcalc loss --old-probs 0.4,0.5 --probs 0.6,0.45 --advantages 2,-1 --clip 0.2",
+        _PLOT._replace(help="Draw the clipped objective: bare, in the terminal; or to a PNG or SVG."),
+        long=True,
+    ),
     "solve": Command(
         _WORK,
         "Work problem files, or print a quiz's paper or key.",

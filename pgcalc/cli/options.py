@@ -50,7 +50,8 @@ class Request(NamedTuple):
 
 _METAVARS = {
     "flag": "", "name": "NAME", "names": "NAMES", "text": "TEXT", "episodes": "STEPS", "features": "TABLE",
-    "array": "ARRAY", "parameters": "ARRAY", "vector": "VECTOR", "rewards": "VECTOR", "by_name": "VECTOR",
+    "array": "ARRAY", "parameters": "ARRAY", "vector": "VECTOR", "rows": "VECTOR", "table": "ARRAY",
+    **dict.fromkeys(("column", "chances", "proportions", "flags"), "VECTOR"), "taken": "NAMES", "by_name": "VECTOR",
     "values": "TABLE", "action": "ACTION",
 }  # fmt: skip
 

@@ -52,9 +52,11 @@ def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str
 def _picture(solution: api.Solution, printer: Printer, path: str) -> Callable[[], None]:
     """Saves the picture now, or returns what will draw it once the working is printed."""
     from pgcalc.render import charts
+    from pgcalc.render.clip_chart import clip_chart
     from pgcalc.render.density_chart import density_chart
 
-    chart = density_chart(solution.working, Notation(printer.digits))
+    draw = clip_chart if solution.working.command == "loss" else density_chart
+    chart = draw(solution.working, Notation(printer.digits))
     if path != "-":
         charts.check_picture_path(path)
         charts.save(chart, path)

@@ -37,6 +37,7 @@ class Episode:
     number: int | None = None  # among several episodes
     earlier_steps: int = 0
     first_time: int = 0  # how long it had run before S₀
+    first_row: int = 0  # in columns, ids count rows across the ends of episodes
 
     @property
     def end(self) -> int:
@@ -54,30 +55,36 @@ class Episode:
         return self.ended and t == self.end
 
     def state_symbol(self, t: int) -> str:
-        return ("S", "S′")[t] if self.lone and t <= 1 else "S" + subscript(t)
+        return ("S", "S′")[t] if self.lone and t <= 1 else "S" + subscript(self.first_row + t)
 
     def row(self, t: int) -> dict[str, Quantity | str]:
         """The cells that begin this step's row of a summary."""
-        cells = {"Episode": self.number, "t": t, "S": self.states[t].name}
+        cells = {"Episode": self.number, "t": self.first_row + t, "S": self.states[t].name}
         return {column: str(cell) for column, cell in cells.items() if cell is not None}
 
     def forwards(self, work: Recorder, total: int) -> Iterator[int]:
         """Times in order, with the work placed at each. The batch has `total` of them."""
         for t in self.times:
-            work.place = Place() if self.lone else Place(self._heading(t), self.number, t, self.earlier_steps + t)
+            row, rank = self.first_row + t, self.earlier_steps + t
+            work.place = Place() if self.lone else Place(self._heading(t), self.number, row, rank)
             yield t
-            work.progress(self.earlier_steps + t + 1, total)
+            work.progress(rank + 1, total)
 
     def backwards(self, work: Recorder, heading: str) -> Iterator[int]:
         heading = heading if self.number is None else f"{self.name} · {heading}"
         for t in reversed(range(self.end)):
-            work.place = Place(heading, self.number, t, self.earlier_steps + self.end - 1 - t)
+            work.place = Place(heading, self.number, self.first_row + t, self.earlier_steps + self.end - 1 - t)
             yield t
 
     def _heading(self, t: int) -> Note:
-        known = {"t": t, "S": self.states[t].name, "A": self.action_texts[t] if self.action_texts else None}
+        known = {
+            "t": self.first_row + t,
+            "S": self.states[t].name,
+            "A": self.action_texts[t] if self.action_texts else None,
+        }
         text = "".join(f"{symbol} = {value} · " for symbol, value in known.items() if value is not None)
-        return f"{self.name} · {text}" if self.number else text, Quantity("", "R", self.rewards[t].value)
+        text = f"{self.name} · {text}" if self.number else text
+        return (text, Quantity("", "R", self.rewards[t].value)) if self.rewards else text.removesuffix(" · ")
 
 
 Batch: TypeAlias = tuple[Episode, ...]

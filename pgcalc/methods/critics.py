@@ -18,6 +18,7 @@ class Critic:
     parameter: Parameter | None
     inputs: Mapping[State, Quantity]  # what it knows of each state: here the value, and otherwise the features
     stated: Mapping[State, Stated]
+    next_values: Mapping[State, Quantity]  # where a column gives its own V for a state that is bootstrapped from
 
     def estimate(self, episode: Episode, t: int, current: Current) -> Term:
         known = self.inputs[episode.states[t]]
@@ -33,6 +34,8 @@ class Critic:
         line = Line("V_next", "Next value", symbol) if ahead else Line("V", "Value", symbol)
         if episode.is_terminal(t):
             return work.step(line.of(as_term(0)), state=state.name)
+        if ahead and (given := self.next_values.get(state)):
+            return work.step(line.of(Quantity(given.id, symbol, given.value)))
         return work.unless_stated(
             self.stated.get(state),
             line,

@@ -1,4 +1,4 @@
-"""Policies over a finite set of actions: the softmax and the sigmoid."""
+"""Policies over a finite set of actions: the softmax, the sigmoid, and probabilities given directly."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ import sympy
 
 from pgcalc.methods.batch import State
 from pgcalc.methods.heads import Current, Head
-from pgcalc.methods.policy import ACTION, SCORE, Policy
+from pgcalc.methods.policy import ACTION, ENTROPY, ENTROPY_GRADIENT, SCORE, Policy
 from pgcalc.methods.recorder import Breakdown, Line, Recorder, Stated
 from pgcalc.working import vector_terms
-from pgcalc.working.arrays import Value, one_hot
+from pgcalc.working.arrays import Value, one_hot, total
 from pgcalc.working.notation import Ink, Notation
 from pgcalc.working.precision import holds_symbol, settle, sign
 from pgcalc.working.scalars import ONE, ZERO, add, sub
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Changed, Exp, Quantity, Term
-from pgcalc.working.vector_terms import Entry, Stack
+from pgcalc.working.terms import Changed, Exp, Ln, Named, Quantity, Series, Term
+from pgcalc.working.vector_terms import Entry, Flat, Outer, Stack
 
 PREFERENCES = Line("preferences", "Preferences", "h")
 PROBABILITIES = Line("pi", "Probabilities", "π")
@@ -47,6 +47,21 @@ class Pick(Term):
         return n.symbol("a")
 
 
+def _possible(pi: Quantity) -> list[int]:
+    return [action for action, chance in enumerate(pi.value) if chance is not ZERO]
+
+
+@ENTROPY.formula
+def entropy(pi: Quantity) -> Term:
+    return -Series("Σ", [Entry("π", pi, a) * Ln(Entry("π", pi, a)) for a in _possible(pi)])
+
+
+def divergence(p: Quantity, q: Quantity) -> Term:
+    return Series(
+        "Σ", [Entry(p.symbol, p, a) * Ln(Entry(p.symbol, p, a) / Entry(q.symbol, q, a)) for a in _possible(p)]
+    )
+
+
 @dataclass(frozen=True)
 class Discrete(Policy[Chances]):
     actions: tuple[str, ...]
@@ -60,6 +75,10 @@ class Discrete(Policy[Chances]):
 
     @abstractmethod
     def untempered_score(self, work: Recorder, chances: Chances, taken: int) -> Term: ...
+
+    @abstractmethod
+    def entropy_slope(self, pi: Term, entropy: Term) -> Term:
+        """∂H by the head's output, at a temperature of 1."""
 
     def tempered(self, term: Term) -> Term:
         return term / self.temperature if self.temperature else term
@@ -99,6 +118,21 @@ class Discrete(Policy[Chances]):
         theta = self.head.theta
         return {theta.name: work.step(SCORE.of(self.score(work, distribution, int(action.value))), theta.labels)}
 
+    def entropy(self, distribution: Chances) -> Line:
+        return entropy(distribution.pi)
+
+    def entropy_gradients(self, work: Recorder, distribution: Chances, entropy: Term) -> dict[str, Quantity]:
+        slope, theta = self.entropy_slope(distribution.pi, entropy), self.head.theta
+        term = self.tempered(self.head.back(work, distribution.state, distribution.current, slope))
+        return {theta.name: work.step(ENTROPY_GRADIENT.of(term), theta.labels)}
+
+    def divergence(self, p: Chances, q: Chances) -> Term | None:
+        return divergence(p.pi, q.pi) if set(_possible(p.pi)) <= set(_possible(q.pi)) else None
+
+    def fisher(self, work: Recorder, distribution: Chances) -> Term:
+        scores = {a: Named("∇ ln π", Flat(self.score(work, distribution, a))) for a in _possible(distribution.pi)}
+        return Series("Σₐ", [Entry("π", distribution.pi, a) * Outer(score, score) for a, score in scores.items()])
+
     def afterwards(
         self, work: Recorder, state: State, before: Chances | None, new: Current, change: Term
     ) -> Step | None:
@@ -112,13 +146,16 @@ class Discrete(Policy[Chances]):
             return None
         h = self.output(state, new)
         if type(self.head) is not Head:
-            h = work.step(Line("preferences_new", "New h", "h′", h), self.actions)
+            h = work.step(Line("preferences_new", "New h", "h′", h), self.actions, state.name)
         return self.probabilities(self.tempered(h))
 
 
 class Softmax(Discrete):
     def probabilities(self, h: Term) -> Term:
         return vector_terms.Softmax(h)
+
+    def entropy_slope(self, pi: Term, entropy: Term) -> Term:
+        return -(pi * (Ln(pi) + entropy))
 
     def untempered_score(self, work: Recorder, chances: Chances, taken: int) -> Term:
         indicator = Quantity("action", "1ₐ", one_hot(taken, len(self.actions)))
@@ -145,16 +182,47 @@ class Sigmoid(Discrete):
     def probabilities(self, h: Term) -> Term:
         return sigmoid(h)
 
+    def entropy_slope(self, pi: Term, entropy: Term) -> Term:
+        return -(Entry("π₁", pi, 0) * (Ln(Entry("π₁", pi, 0)) + entropy))
+
     def untempered_score(self, work: Recorder, chances: Chances, taken: int) -> Term:
         slope = Quantity("action", "1ₐ", ZERO if taken else ONE) - Entry("π₁", chances.pi, 0)
         return self.head.back(work, chances.state, chances.current, slope)
 
 
-class OwnRow(Discrete):
-    """A softmax of which the question gives only the taken action's row of θ, and that action's probability."""
+def is_distribution(pi: Value) -> bool:
+    return all(sign(chance) != -1 for chance in pi) and not sign(settle(sub(total(pi), ONE)))
+
+
+class Direct(Discrete):
+    """The head's output is π itself."""
 
     def probabilities(self, h: Term) -> Term:
-        raise NotImplementedError("the other actions' preferences are unknown")
+        return h
+
+    def at(self, work: Recorder, state: State, current: Current) -> Chances:
+        term = self.stated_pi.value if self.stated_pi else self.output(state, current)
+        pi = work.step(PROBABILITIES.of(term), self.actions, state.name)
+        if not is_distribution(pi.value):
+            raise Breakdown(pi)
+        return Chances(state, current, pi)
+
+    def entropy_slope(self, pi: Term, entropy: Term) -> Term:
+        return -(Ln(pi) + 1)
+
+    def untempered_score(self, work: Recorder, chances: Chances, taken: int) -> Term:
+        indicator = Quantity("action", "1ₐ", one_hot(taken, len(self.actions)))
+        slope = Named("∇π(a|s)", self.head.back(work, chances.state, chances.current, indicator))
+        return slope / Entry("π(a|s)", chances.pi, taken)
+
+    def new_probabilities(
+        self, work: Recorder, state: State, before: Chances | None, new: Current, change: Term
+    ) -> Term | None:
+        return self.output(state, new)
+
+
+class OwnRow(Softmax):
+    """A softmax of which the question gives only the taken action's row of θ, and that action's probability."""
 
     def at(self, work: Recorder, state: State, current: Current) -> Chances:
         assert self.stated_pi is not None

@@ -7,8 +7,10 @@ from pgcalc.methods.critics import Critic
 from pgcalc.methods.heads import Parameter, starting
 from pgcalc.methods.learning import Learner, Learning
 from pgcalc.methods.recorder import Recorder
-from pgcalc.methods.signals import ADVANTAGE, TD_ERROR, VALUE, Signal
+from pgcalc.methods.signals import ADVANTAGE, RETURN, TD_ERROR, VALUE, Signal
 from pgcalc.working.steps import Step
+
+_ON_THE_WAY = (RETURN, VALUE, TD_ERROR, ADVANTAGE)
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,6 @@ class Signals:
     batch: Batch
     signal: Signal
     parameters: tuple[Parameter, ...]
-    as_advantage: bool = False
 
     def work(self, work: Recorder) -> list[Step]:
         results, total = [], count_steps(self.batch)
@@ -24,13 +25,13 @@ class Signals:
         for episode, signal_at in zip(self.batch, signals, strict=True):
             for t in episode.forwards(work, total):
                 signal = work.result(signal_at(t))
-                on_the_way = {line.symbol[0]: step for line in (VALUE, TD_ERROR) if (step := work.known(line))}
-                if self.as_advantage and signal.kind != ADVANTAGE.kind:
-                    on_the_way.pop("δ", None)
-                    signal = work.step(ADVANTAGE.of(signal))
                 results.append(signal)
                 if total > 1:
-                    work.tabulate(episode.row(t) | {"R": episode.rewards[t], **on_the_way, signal.symbol[0]: signal})
+                    reward = {"R": episode.rewards[t]} if episode.rewards else {}
+                    steps = [step for line in _ON_THE_WAY if (step := work.known(line))]
+                    work.tabulate(
+                        episode.row(t) | reward | {step.symbol[:1] or "Â - b": step for step in (*steps, signal)}
+                    )
         return results
 
 

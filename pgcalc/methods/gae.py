@@ -6,7 +6,7 @@ from pgcalc.methods.batch import Episode
 from pgcalc.methods.critics import LinearCritic
 from pgcalc.methods.heads import Current
 from pgcalc.methods.recorder import Line, Recorder
-from pgcalc.methods.signals import AtTime, Bootstrapped, Signal
+from pgcalc.methods.signals import AtTime, Bootstrapped, ByEpisode
 from pgcalc.working.notation import subscript
 from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Dot
@@ -20,7 +20,7 @@ def smoothed(now: Term, gamma: Term, trace: Term, later: Term | None) -> Term:
 
 
 @dataclass(frozen=True)
-class Gae(Signal):
+class Gae(ByEpisode):
     """For a critic that stays as it is through the episode."""
 
     td: Bootstrapped

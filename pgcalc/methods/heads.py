@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from pgcalc.methods.batch import State
 from pgcalc.methods.recorder import Labels, Recorder
@@ -34,6 +34,11 @@ class Head:
 
     theta: Parameter
     features: Mapping[State, Quantity]
+    is_linear: ClassVar[bool] = True
+
+    @property
+    def stateless(self) -> bool:
+        return type(self) is Head
 
     def forward(self, state: State, theta: Term) -> Term:
         return theta

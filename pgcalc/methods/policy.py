@@ -15,6 +15,8 @@ Distribution = TypeVar("Distribution")
 
 ACTION = Line("action", "Action", "a")
 SCORE = Line("grad_logpi", "Score", "∇ ln π")
+ENTROPY = Line("entropy", "Entropy", "Hₜ")
+ENTROPY_GRADIENT = Line("grad_entropy", "Its gradient", "∇H")
 
 
 @Line("log_pi", "Log of π").formula
@@ -50,6 +52,21 @@ class Policy(ABC, Generic[Distribution]):
     @abstractmethod
     def scores(self, work: Recorder, distribution: Distribution, action: Quantity) -> dict[str, Quantity]:
         """∇ ln π for each parameter, by name."""
+
+    @abstractmethod
+    def entropy(self, distribution: Distribution) -> Line: ...
+
+    @abstractmethod
+    def entropy_gradients(self, work: Recorder, distribution: Distribution, entropy: Term) -> dict[str, Quantity]:
+        """∇H for each parameter that H depends on."""
+
+    @abstractmethod
+    def divergence(self, p: Distribution, q: Distribution) -> Term | None:
+        """KL(p‖q), or None if it is infinite."""
+
+    @abstractmethod
+    def fisher(self, work: Recorder, distribution: Distribution) -> Term:
+        """The mean of ∇ ln π (∇ ln π)ᵀ over the actions, for θ's entries row by row."""
 
     @abstractmethod
     def afterwards(

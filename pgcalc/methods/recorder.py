@@ -49,7 +49,7 @@ class Breakdown(ArithmeticError):
 class Recorder:
     def __init__(self, carry: int | None = None, progress: Callable[[int, int], None] | None = None) -> None:
         self.carry, self.progress = carry, progress or (lambda done, total: None)
-        self.place = Place()
+        self.place, self.whose = Place(), ""
         self.steps: MutableMapping[str, Step] = {}
         self.summaries: list[Summary] = []
 
@@ -57,8 +57,8 @@ class Recorder:
         """What a step's value is carried on as."""
         return arrays.each(settle, value)
 
-    def step(self, line: Line, labels: Labels = None, state: str | None = None, id: str = "") -> Step:
-        kind, label, symbol, term = line
+    def step(self, line: Line, labels: Labels = None, state: str | None = None) -> Step:
+        kind, label, symbol, term = self._named(line)
         if symbol.endswith("ₜ"):
             symbol = symbol[:-1] + subscript(self.place.t)
         step = Step(kind, self.place, label, symbol, term, self.keep(term.evaluate({})))
@@ -66,15 +66,18 @@ class Recorder:
             unrounded, step.value = step.value, arrays.each(lambda a: carried(a, places), step.value)
             step.carried = unrounded != step.value
         step.labels, step.state = labels, state
-        while id in self.steps:  # an id made from a user's name must not displace another
-            id += "_"
-        step.id = id or step.id
         self.steps[step.id] = step
         return step
 
+    def _named(self, line: Line) -> Line:
+        if not self.whose:
+            return line
+        symbol = line.symbol and not line.symbol.endswith(self.whose) and f"{line.symbol[0]}_{self.whose}"
+        return Line(f"{self.whose}_{line.kind}", f"{line.label}, {self.whose}", symbol or line.symbol, line.term)
+
     def known(self, line: Line) -> Step | None:
         """The step for this line, if it has been worked here already."""
-        return self.steps.get(self.place.id(line.kind))
+        return self.steps.get(self.place.id(self._named(line).kind))
 
     def unless_stated(self, stated: Stated | None, line: Line, compute: Callable[[], Quantity]) -> Quantity:
         if stated is None:
@@ -103,3 +106,12 @@ class Recorder:
             yield
         finally:
             self.steps, self.place = shown, place
+
+    @contextmanager
+    def renamed(self, whose: str) -> Iterator[None]:
+        """Steps of another policy than the present one, as old_pi is."""
+        self.whose = whose
+        try:
+            yield
+        finally:
+            self.whose = ""

@@ -1,37 +1,34 @@
-"""The plan for `update`: policy and signal, joined by the update rule, over a batch."""
+"""The plan for `update`: the objectives, ascended step by step over a batch."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from pgcalc.methods.batch import Batch, Episode, count_steps
-from pgcalc.methods.critics import Critic
-from pgcalc.methods.heads import Parameter, starting
+from pgcalc.methods.ascent import Ascent
+from pgcalc.methods.batch import Episode, State, count_steps
+from pgcalc.methods.heads import Current, Parameter, starting
 from pgcalc.methods.learning import Learner, Learning
-from pgcalc.methods.policy import SCORE, Policy, log_probability
-from pgcalc.methods.recorder import Line, Recorder, Stated
-from pgcalc.methods.signals import AtTime, Signal
-from pgcalc.working.steps import Place, Step
-from pgcalc.working.terms import Quantity, Series, Term
+from pgcalc.methods.objectives import Sample
+from pgcalc.methods.recorder import Line, Recorder
+from pgcalc.methods.signals import AtTime
+from pgcalc.working.precision import holds_symbol
+from pgcalc.working.steps import Place, Step, Summary
+from pgcalc.working.terms import Quantity, Series, Sum, Term
 
 Timing = Literal["sequential", "summed", "mean", "per-episode"]
 
 
 @dataclass(frozen=True)
-class Update:
-    batch: Batch
-    policy: Policy[Any]
-    signal: Signal
+class Update(Ascent):
     actors: tuple[Learner, ...]
-    critic: Critic
-    critic_learner: Learner | None = None
-    timing: Timing = "sequential"
-    stated_score: Stated | None = None
-    shows_new_policy: bool = False
-    shows_loss: bool = False
+    critic_learner: Learner | None
+    average_learner: Learner | None  # of the average reward
+    timing: Timing
+    new_policy_in: tuple[State, ...]
+    shows_loss: bool
 
     @property
     def learners(self) -> list[Learner]:
-        return [*self.actors, *filter(None, [self.critic_learner])]
+        return [*self.actors, *filter(None, [self.critic_learner, self.average_learner])]
 
     @property
     def learned(self) -> list[Parameter]:
@@ -48,7 +45,7 @@ class _Updating:
         self.learning = [Learning(work, learner, self.current) for learner in plan.learners]
         self.actors, self.critics = self.learning[: len(plan.actors)], self.learning[len(plan.actors) :]
         self.policy_after: Step | None = None
-        self.losses: list[Term] = []
+        self.ascended: list[Term] = []
 
     def results(self) -> list[Step]:
         plan, work, total = self.plan, self.work, count_steps(self.plan.batch)
@@ -64,41 +61,59 @@ class _Updating:
         finals = {each.name: step for each in self.learning if (step := each.final())}
         instead = () if self.actors[0].value else (self.actors[0].change, self.policy_after)
         results = [*filter(None, instead), *finals.values(), *self.policy.implied_results(work, dict(finals))]
-        return [*results, self.loss()] if plan.shows_loss else results
+        results += [self.loss()] if plan.shows_loss else []
+        if not plan.batch[0].lone and "theta" in finals and not holds_symbol(finals["theta"].value):
+            self.show_new_policy({"theta": finals["theta"]})
+        return results
 
     def time_step(self, episode: Episode, t: int, signal_at: AtTime) -> None:
         plan, work, sequential = self.plan, self.work, self.plan.timing == "sequential"
-        distribution, action, scores = self.act(episode, t)
-        signal = signal_at(t)
-        if plan.shows_loss and action:
-            self.losses.append(signal * work.step(log_probability(self.policy.probability(work, distribution, action))))
-        directions = [(each, plan.critic.gradient(work, episode, t, self.current)) for each in self.critics]
-        for each, direction in directions + [(actor, scores[actor.name]) for actor in self.actors]:
-            each.add(episode, t, signal, direction)
+        sample = plan.sample(work, episode, t, signal_at, self.current)
+        rising = plan.directions(work, sample)
+        if plan.shows_loss:
+            values = [objective.value(work, self.policy, sample) for objective in plan.objectives]
+            self.ascended.append(Sum(*values) if len(values) > 1 else values[0])
+        error = plan.signal.for_critic(sample.signal)
+        directions: list[tuple[Learning, tuple[Term | None, ...]]] = [
+            (
+                each,
+                (
+                    error,
+                    plan.critic.gradient(work, episode, t, self.current)
+                    if each.learner is plan.critic_learner
+                    else None,
+                ),
+            )
+            for each in self.critics
+        ]
+        for each, direction in directions + [(actor, rising[actor.name]) for actor in self.actors]:
+            each.add(episode, t, *direction)
             if sequential:
                 self.apply(each)
-        if plan.shows_new_policy and (change := self.actors[0].change):
-            new: dict[str, Term] = {actor.name: actor.value for actor in self.actors if actor.value}
-            self.policy_after = self.policy.afterwards(work, episode.states[0], distribution, new, change)
-        if action and not episode.lone:
-            row = episode.row(t) | {"A": self.policy.shown(action), "R": episode.rewards[t], signal.symbol[0]: signal}
-            for each in self.learning:
-                symbol, step = (each.new_symbol, each.value) if sequential else (each.change_symbol, each.change)
-                row[symbol] = step or ""
-            work.tabulate(row)
+        if episode.lone:
+            self.afterwards(sample)
+        else:
+            shown = [
+                (e.new_symbol, e.value) if sequential and e.value else (e.change_symbol, e.change)
+                for e in self.learning
+            ]
+            work.tabulate(plan.row(episode, t, sample) | {symbol: step or "" for symbol, step in shown})
 
-    def act(self, episode: Episode, t: int) -> tuple[Any, Quantity | None, dict[str, Quantity]]:
-        """The policy in this state, the action taken, and its scores; only the last if the score is stated."""
-        work, policy, theta = self.work, self.policy, self.actors[0].name
+    def afterwards(self, sample: Sample) -> None:
+        if self.plan.new_policy_in and (change := self.actors[0].change):
+            new: Current = {actor.name: actor.value for actor in self.actors if actor.value}
+            self.policy_after = self.policy.afterwards(self.work, sample.state, sample.distribution, new, change)
 
-        def compute() -> tuple[Any, Quantity | None, dict[str, Quantity]]:
-            distribution = policy.at(work, episode.states[t], self.current)
-            action = policy.act(work, distribution, episode.actions[t])
-            return distribution, action, policy.scores(work, distribution, action)
-
-        if self.plan.stated_score is None:
-            return compute()
-        return None, None, {theta: work.unless_stated(self.plan.stated_score, SCORE, lambda: compute()[2][theta])}
+    def show_new_policy(self, new: Current) -> None:
+        rows: list[list[Quantity | str]] = []
+        for state in self.plan.new_policy_in:
+            name = state.name if self.policy.head.features else None
+            self.work.place = Place(f"The new policy in {name or 'every state'}", state=name, optional=True)
+            if step := self.policy.afterwards(self.work, state, None, new, new["theta"]):
+                rows.append([name or "any", step])
+                column = f"{step.symbol} ({', '.join(step.labels)})" if step.labels else step.symbol
+        if rows:
+            self.work.summaries.append(Summary("The new policy", ["S", column], rows))
 
     def apply(self, learning: Learning) -> None:
         if new := learning.apply():
@@ -110,6 +125,9 @@ class _Updating:
             self.apply(each)
 
     def loss(self) -> Step:
-        typical = Quantity("", "signal", None) * Quantity("", "ln π", None)
-        total = self.losses[0] if self.plan.batch[0].lone else Series("Σ", self.losses, typical)
+        plain = len(self.plan.objectives) == 1 and not isinstance(self.ascended[0], Step)
+        typical = (
+            Quantity("", "signal", None) * Quantity("", "ln π", None) if plain else Quantity("", "objective", None)
+        )
+        total = self.ascended[0] if self.plan.batch[0].lone else Series("Σ", self.ascended, typical)
         return self.work.step(Line("loss", "Surrogate loss", "L", -total))

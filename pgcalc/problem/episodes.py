@@ -9,7 +9,7 @@ from pgcalc import limits
 from pgcalc.errors import InputError, about, quoted
 from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import native, read_number
-from pgcalc.problem.text import is_end_marker, name_key, plain, read_name
+from pgcalc.problem.text import is_end_marker, name_key, one_line, plain, read_name
 from pgcalc.working.scalars import Scalar
 
 _FORM = "An episode looks like left,-0.3,0,center,0.1,1,terminal or (s0,go,2,s1) -> (s1,wait,-1,terminal)."
@@ -92,8 +92,10 @@ def _split(text: str) -> Iterator[list[str]]:
     item, inner, depth, previous = "", 0, 0, ""
     for piece in _MARKS.split(text):
         opens = piece in ("(", "[", "<")
-        if inner or (opens and item.strip()) or not _MARKS.fullmatch(piece):  # a number's own brackets, as in ln(2)
-            inner += opens - (piece == ")")
+        # A number's own brackets, as in ln(2), or a vector action's.
+        own = opens and (item.strip() or (previous == "," and len(group) % 3 == 1))
+        if inner or own or not _MARKS.fullmatch(piece):
+            inner += opens - (piece in (")", "]"))
             item += piece
             continue
         if piece == "," == previous and not item.strip():
@@ -142,12 +144,19 @@ def _joined(groups: list[list[Any]]) -> list[Any]:
     return items
 
 
+def vector_as_text(action: Any) -> Any:
+    return f"[{', '.join(map(str, action))}]" if isinstance(action, list | tuple) and len(action) > 1 else action
+
+
 def _action(item: Any) -> str | Draw:
+    item = vector_as_text(item)
     if isinstance(item, list | tuple | dict | bool) or item is None:
         raise InputError(f"{quoted(item)} is not an action. {_FORM}")
     text = plain(str(item))
     if draw := re.fullmatch(r"([zu])\s*=\s*(.*)", text, re.I | re.S):
         return Draw(draw[1].lower(), read_number(draw[2]))
+    if vector := re.fullmatch(r"[(\[](.*,.*)[)\]]", text):
+        return f"[{one_line(vector[1])}]"
     return _name(re.sub(r"^\(([^()]*)\)$", r"\1", text))
 
 

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, printable, quoted
+from pgcalc.problem.csv_columns import is_csv, read_columns
 from pgcalc.problem.problem import Problem, read_output, read_problem
 
 SCHEMA = 1
@@ -107,6 +108,8 @@ def read_document(text: str) -> Any:
     try:
         if re.match(r"(?:\s*(?:#|//).*\n)*[\s\[]*\{", text):
             return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_no_repeats)
+        if is_csv(text):
+            return read_columns(text)
         return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from pgcalc.errors import InputError, did_you_mean, quoted
 
-WORKING_COMMANDS = ("mu", "policy", "sample", "grad-logpi", "return", "td-error", "advantage", "update", "theorem")
+WORKING_COMMANDS = (
+    "mu", "policy", "sample", "grad-logpi", "return", "td-error", "advantage", "update", "gradient", "loss", "theorem",
+)  # fmt: skip
 
 
 class Given(NamedTuple):
@@ -24,12 +26,14 @@ class Given(NamedTuple):
         return self.kind in ("episodes", "features")
 
 
-_MEAN = "mu policy sample grad-logpi update"
-_ACTING = "policy sample grad-logpi update"
+_ASCENT = "update gradient"
+_ACTING = f"policy sample grad-logpi {_ASCENT}"
 _POLICY = f"{_ACTING} advantage theorem train"
-_SIGNAL = "return td-error advantage update"
-_CRITIC = "td-error advantage update"
-_STATE = f"{_MEAN} {_CRITIC}"
+_CRITIC = f"td-error advantage {_ASCENT}"
+_SIGNAL = f"return {_CRITIC}"
+_STATE = f"mu {_ACTING} {_CRITIC}"
+_SPREAD = f"grad-logpi {_ASCENT} train"
+_ROLLOUT = "return td-error advantage gradient loss"
 _EVERY = " ".join(WORKING_COMMANDS)
 
 
@@ -46,15 +50,16 @@ def _group(name: str, *rows: tuple[str, str, str, str, str], transient: str = ""
 GIVENS = {given.key: given for given in [
     *_group(
         "Policy",
-        ("policy", "name", "", "gaussian, softmax or sigmoid. Left out, the other givens decide.", _POLICY),
+        ("policy", "name", "", "gaussian, softmax, sigmoid or direct. Left out, the givens decide.", _POLICY),
         ("theta", "parameters", "θ", "The policy's parameters: a vector, a matrix or a table.", f"mu {_POLICY}"),
         ("theta-rows", "actions|states", "", "What the rows of a matrix θ are. features means states.", _POLICY),
         ("temperature", "positive", "τ", "τ in π = softmax(h/τ), also for a sigmoid.", _POLICY),
-        ("actions", "names", "", "The names of the discrete actions, in order.", _POLICY),
-        ("sigma", "positive", "σ", "The Gaussian's standard deviation.", f"{_ACTING} train"),
-        ("variance", "positive", "σ²", "The Gaussian's variance, in place of sigma.", f"{_ACTING} train"),
-        ("log-sigma", "number", "ln σ", "The logarithm of σ, in place of sigma.", f"{_ACTING} train"),
-        ("learn-sigma", "flag", "", "Also learn sigma or log-sigma, whichever is given.", "grad-logpi update train"),
+        ("model", "text", "", "μ, h or π as a formula in θ1, θ2, … and x1, x2, … Part several by ;", f"mu {_POLICY}"),
+        ("actions", "names", "", "The names of the discrete actions, in order.", f"{_POLICY} loss"),
+        ("sigma", "spreads", "σ", "The Gaussian's standard deviation.", f"{_ACTING} train"),
+        ("variance", "spreads", "σ²", "The Gaussian's variance, in place of sigma.", f"{_ACTING} train"),
+        ("log-sigma", "row", "ln σ", "The logarithm of σ, in place of sigma.", f"{_ACTING} train"),
+        ("learn-sigma", "flag", "", "Also learn sigma or log-sigma, whichever is given.", _SPREAD),
         ("theta-sigma", "vector", "θ_σ", "Learn the spread as σ = exp(θ_σᵀx).", f"{_ACTING} train"),
     ),
     *_group(
@@ -63,8 +68,8 @@ GIVENS = {given.key: given for given in [
         ("states", "names", "", "The states' names, in one-hot order.", f"{_STATE} theorem"),
         ("x", "array", "x", "The feature vector; a matrix holds x(s,a), a row per action.", f"{_STATE} theorem"),
         ("features", "features", "x", "A named state's features, as s0=1,2. Repeat for each.", f"{_STATE} theorem"),
-        ("action", "action", "a", "The action taken: a number, or a name.", "policy grad-logpi update"),
-        ("z", "number", "z", "A standard-normal draw, which gives a = μ + σz.", _ACTING),
+        ("action", "action", "a", "The action taken: a number, or a name.", f"policy grad-logpi {_ASCENT}"),
+        ("z", "row", "z", "A standard-normal draw, which gives a = μ + σz.", _ACTING),
         ("u", "draw", "u", "A uniform draw in [0, 1), which picks a discrete action.", _ACTING),
         ("seed", "seed", "", "The seed that makes the draws.", f"{_ACTING} train"),
         transient="state x action z u seed",
@@ -73,21 +78,27 @@ GIVENS = {given.key: given for given in [
         "Signal",
         ("episode", "episodes", "", "state,action,reward,state,… Repeat for several.", _SIGNAL),
         ("reward", "number", "R", "The reward for this transition.", _CRITIC),
-        ("rewards", "rewards", "R", "The rewards from this transition on.", _SIGNAL),
-        ("gamma", "proportion", "γ", "The discount.", f"{_SIGNAL} theorem train"),
-        ("baseline", "baseline", "b", "A fixed baseline, or a table by state.", "advantage update theorem train"),
-        ("q", "by_name", "Q", "Q(s,a) for each action.", "advantage update theorem"),
-        ("n-step", "count", "n", "How many rewards come before the bootstrap.", f"{_SIGNAL} train"),
-        ("lambda", "proportion", "λ", "Use generalised advantage estimation (GAE).", "advantage update"),
-        transient="episode reward rewards q",
+        ("rewards", "column", "R", "The rewards from this transition on.", f"{_SIGNAL} loss"),
+        ("gamma", "proportion", "γ", "The discount.", f"{_SIGNAL} loss theorem train"),
+        ("baseline", "baseline", "b", "A number, a table by state, or the batch's mean or leave-one-out.",
+         f"advantage {_ASCENT} loss theorem train"),
+        ("q", "by_name", "Q", "Q(s,a) for each action.", f"advantage {_ASCENT} theorem"),
+        ("n-step", "count", "n", "How many rewards come before the bootstrap.", f"{_SIGNAL} loss train"),
+        ("lambda", "proportion", "λ", "Use GAE, or λ-returns.", f"return advantage {_ASCENT} loss"),
+        ("credit", "to-go|whole", "", "Weight each step by Gₜ, or by its episode's G₀.", f"advantage {_ASCENT}"),
+        ("normalize", "population|sample", "", "Standardise, over n or n - 1.", f"advantage {_ASCENT} loss"),
+        ("forever", "number", "R_∞", "After the rewards listed, this one for ever.", f"return {_ASCENT}"),
+        ("average-reward", "number", "R̄", "Use δ = R - R̄ + V(S′) - V(S), with no γ.", f"td-error {_ASCENT} train"),
+        transient="episode reward rewards q forever",
     ),
     *_group(
         "Critic",
         ("w", "vector", "w", "The critic's weights: V(s) = wᵀx(s).", f"{_SIGNAL} train"),
+        ("critic-model", "text", "", "V as a formula in w1, w2, … and x1, x2, …", f"{_SIGNAL} train"),
         ("critic-features", "features", "φ", "The critic's own features, by state or one vector for all.",
          f"{_SIGNAL} train"),
         ("values", "values", "V", "V as a table, left=0.3,center=1. Or, beside rewards, a list from V(S₀) to the last "
-         "state's value; without that last one, the last state is terminal.", f"{_SIGNAL} train"),
+         "state's value; without that last one, the last state is terminal.", f"{_SIGNAL} loss train"),
         ("next-state", "name", "S′", "The next state's name.", _CRITIC),
         ("next-x", "vector", "x′", "The next state's features.", _CRITIC),
         ("terminal", "flag", "", "The last state is terminal, so its value is 0.", _SIGNAL),
@@ -96,27 +107,73 @@ GIVENS = {given.key: given for given in [
     *_group(
         "Update",
         ("algorithm", "reinforce|reinforce-baseline|actor-critic", "", "Which signal to use. a2c is actor-critic.",
-         "update train"),
+         f"{_ASCENT} train"),
         ("alpha", "step_size", "α", "The policy's step size.", "update train"),
         ("alpha-w", "step_size", "α_w", "The critic's step size. Without it the critic stays fixed.",
          "td-error update train"),
-        ("t", "time", "t", "A lone transition's time index, for γᵗ. Default 0.", "td-error update"),
-        ("gamma-t", "none|actor|both", "", "Which changes γᵗ scales.", "td-error update train"),
+        ("alpha-r", "step_size", "α_R", "The average reward's step size.", "update train"),
+        ("trace", "proportion", "λ_θ", "λ for the actor's eligibility trace.", "update train"),
+        ("trace-w", "proportion", "λ_w", "λ for the critic's eligibility trace.", "update train"),
+        ("t", "time", "t", "A lone transition's time index, for γᵗ. Default 0.", f"td-error {_ASCENT}"),
+        ("gamma-t", "none|actor|both", "", "Which changes γᵗ scales.", f"td-error {_ASCENT} train"),
         ("updates", "sequential|summed|mean|per-episode", "", "When the changes are applied.", "update"),
         ("loss", "flag", "", "Also show the surrogate loss, -Σ signal · ln π.", "update"),
         transient="t",
     ),
     *_group(
+        "Objective",
+        ("clip", "proportion", "ε", "Use PPO's objective, with the ratio clipped to 1 ± ε.", f"{_ASCENT} loss"),
+        ("entropy-coef", "number", "β", "The weight of the entropy bonus.", f"{_ASCENT} loss train"),
+        ("value-coef", "number", "c_V", "The weight of the value loss.", "loss"),
+        ("kl-coef", "number", "c_KL", "The weight of the KL penalty.", "loss"),
+        ("reduce", "mean|sum", "", "How the samples' terms are put together. Default mean.", "loss"),
+        ("natural", "flag", "", "Step along the natural gradient, F⁻¹g.", "update"),
+        ("damping", "step_size", "η", "Add this to the diagonal of F.", "update"),
+        ("max-kl", "positive", "δ", "Size a natural step by this bound on the KL, in place of alpha.", "update"),
+    ),
+    *_group(
+        "Old policy",
+        ("old-theta", "parameters", "θ_old", "Its θ. For clip, the default is the starting θ.", f"policy {_ASCENT}"),
+        ("old-pi", "by_name", "π_old", "Its probabilities, or the taken action's alone.", f"policy {_ASCENT}"),
+        ("old-preferences", "rows", "h_old", "Its preferences; in loss, a row for each step.", "policy loss"),
+        ("old-mu", "row", "μ_old", "Its mean.", "policy"),
+        ("old-sigma", "spreads", "σ_old", "Its spread.", "policy"),
+        transient="old-pi old-preferences old-mu old-sigma",
+    ),
+    *_group(
+        "Columns",
+        ("dones", "flags", "done", "1 where that step ended its episode.", _ROLLOUT),
+        ("truncated", "flags", "truncated", "1 where a time limit cut the episode. It needs next-values.", _ROLLOUT),
+        ("next-values", "column", "V′", "V of each step's next state.", _ROLLOUT),
+        ("discounts", "proportions", "γ", "γ for each step, in place of gamma.", _ROLLOUT),
+        ("returns", "column", "G", "Each step's return, stated outright.", "advantage gradient loss"),
+        ("advantages", "column", "Â", "Each step's advantage, or one for all.", "advantage gradient loss"),
+        ("scores", "table", "∇ ln π", "A row of ∇ ln π for each step.", _ASCENT),
+        ("probs", "chances", "π", "π of each action taken.", "loss"),
+        ("log-probs", "column", "ln π", "ln π of each action taken.", "loss"),
+        ("old-probs", "chances", "π_old", "The same under the old policy.", "loss"),
+        ("old-log-probs", "column", "ln π_old", "Their logarithms.", "loss"),
+        ("ref-probs", "chances", "π_ref", "The same under a reference policy, for the KL penalty.", "loss"),
+        ("ref-log-probs", "column", "ln π_ref", "Their logarithms.", "loss"),
+        ("ratios", "chances", "r", "π/π_old at each step.", "loss"),
+        ("entropies", "column", "H", "The policy's entropy at each step.", "loss"),
+        ("taken", "taken", "A", "The name of the action taken at each step.", "loss"),
+        transient="*",
+    ),
+    *_group(
         "Stated outright",
-        ("mu", "number", "μ", "The Gaussian's mean.", _ACTING),
-        ("preferences", "by_name", "h", "The logits, one for each action.", f"{_ACTING} advantage theorem"),
+        ("mu", "row", "μ", "The Gaussian's mean.", _ACTING),
+        ("preferences", "rows", "h", "The logits, one for each action; in loss, a row for each step.",
+         f"{_ACTING} advantage loss theorem"),
         ("pi", "by_name", "π", "The probabilities, or the taken action's alone.", f"{_ACTING} advantage theorem"),
-        ("grad-logpi", "array", "∇ ln π", "The score.", "update"),
-        ("return", "number", "G", "The return.", "advantage update"),
+        ("grad-logpi", "array", "∇ ln π", "The score.", _ASCENT),
+        ("return", "number", "G", "The return.", f"advantage {_ASCENT}"),
         ("value", "number", "V(S)", "The state's value.", f"{_CRITIC} theorem"),
         ("next-value", "number", "V(S′)", "The next state's value.", _CRITIC),
-        ("delta", "number", "δ", "The TD error.", "td-error update"),
-        ("advantage", "number", "Â", "The advantage.", "update"),
+        ("delta", "number", "δ", "The TD error.", f"td-error {_ASCENT}"),
+        ("advantage", "number", "Â", "The advantage.", _ASCENT),
+        ("gradient", "array", "g", "The gradient estimate, for a natural step.", "update"),
+        ("fisher", "array", "F", "The Fisher matrix.", "update"),
         transient="*",
     ),
     *_group(
@@ -135,16 +192,35 @@ GIVENS = {given.key: given for given in [
 ]}
 # fmt: on
 
-ALIASES = {"logits": "preferences"}
+ALIASES = {"logits": "preferences", "normalise": "normalize"}
 # Givens that say the same thing in different ways. A flag displaces a file's alternatives to it.
 ALTERNATIVES = (
     ("sigma", "variance", "log-sigma", "theta-sigma"),
     ("action", "z", "u", "seed"),
     ("reward", "rewards", "episode"),
     ("w", "values"),
+    ("gamma", "discounts"),
+    ("alpha", "max-kl"),
+    ("return", "returns"),
+    ("advantage", "advantages"),
+    ("grad-logpi", "scores"),
+    ("next-value", "next-values"),
+    ("old-pi", "old-preferences", "old-theta", "old-mu"),
 )
 # With no θ, a stated μ or stated preferences are the parameters.
-_FIT_AN_EPISODE = ("title", "find", "x", "mu", "preferences")
+_FIT_AN_EPISODE = (
+    "title",
+    "find",
+    "x",
+    "mu",
+    "preferences",
+    "forever",
+    "scores",
+    "returns",
+    "advantages",
+    "gradient",
+    "fisher",
+)
 _ALSO_DISPLACED = {
     "state": ("x", "episode"),
     "x": ("state",),

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, did_you_mean, listed, quoted
-from pgcalc.problem.episodes import Draw, Episode, read_episodes
+from pgcalc.problem.episodes import Draw, Episode, read_episodes, vector_as_text
 from pgcalc.problem.givens import Given
+from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import Table, native, read_array, read_number, read_vector
 from pgcalc.problem.tables import is_table, read_features, read_table
 from pgcalc.problem.text import Names, one_line, plain, read_name
-from pgcalc.working.arrays import is_matrix
+from pgcalc.working.arrays import entries, is_matrix
 from pgcalc.working.interval import Approx
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, Scalar
@@ -47,15 +48,19 @@ def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
     return lambda raw: int(decimal(read(raw)))
 
 
-def _names(raw: Any) -> Names:
+def _listed_names(raw: Any, most: int) -> Any:
     raw = native(raw)
     if isinstance(raw, str):
         text = plain(raw).rstrip(",; ")
         text = text[1:-1] if text[:1] + text[-1:] in ("[]", "()", "{}") else text
         raw = re.split("[,;\n]", text) if re.search("[,;\n]", text) else text.split()
-    if not isinstance(raw, list | tuple) or not 0 < len(raw) <= limits.VECTOR_ENTRIES:
-        raise InputError(f"{quoted(raw)} is not a list of 1 to {limits.VECTOR_ENTRIES:,} names, such as up,down.")
-    return Names(map(read_name, raw))
+    if not isinstance(raw, list | tuple) or not 0 < len(raw) <= most:
+        raise InputError(f"{quoted(raw)} is not a list of 1 to {most:,} names, such as up,down.")
+    return raw
+
+
+def _names(raw: Any) -> Names:
+    return Names(map(read_name, _listed_names(raw, limits.VECTOR_ENTRIES)))
 
 
 def _flag(raw: Any) -> bool:
@@ -73,7 +78,7 @@ def _text(raw: Any) -> str:
 
 def _action(raw: Any) -> str:
     """Left as text, since only the policy knows whether an action is a number or a name."""
-    raw = native(raw)
+    raw = vector_as_text(native(raw))
     if raw is None or isinstance(raw, bool | list | tuple | Mapping) or not str(raw).strip():
         raise InputError(f"{quoted(raw)} is neither a number nor a name.")
     return re.sub(r"^(?:tensor|array)\((\d+)\)$", r"\1", str(raw).strip())
@@ -96,6 +101,39 @@ def _row(raw: Any) -> Any:
 
 def _per_step(raw: Any) -> Any:
     return read_vector(raw, limits.EPISODE_STEPS + 1)
+
+
+def _each(read: Callable[[Any], Any], allowed: Callable[[Any], bool], needed: str) -> Callable[[Any], Any]:
+    def checked(raw: Any) -> Any:
+        value = read(raw)
+        for entry in entries(value):
+            if not allowed(decimal(entry)):
+                advice = f" {NO_DECIMAL_COMMA}" if isinstance(raw, str) and raw.count(",") == 1 else ""
+                raise InputError(f"{quoted(exact_text(entry))} will not do: it must be {needed}.{advice}")
+        return value
+
+    return checked
+
+
+def _column(raw: Any) -> Any:
+    return read_vector(raw, limits.EPISODE_STEPS)
+
+
+def _flags(raw: Any) -> Any:
+    raw = native(raw)
+    text = ",".join(str(flag).strip("[]") for flag in raw) if isinstance(raw, list | tuple) else str(raw)
+    if isinstance(raw, list | tuple) and text.count(",") >= len(raw):
+        raise InputError("a column has one entry for each step. Give one environment's steps at a time.")
+    return _column(re.sub(r"(?i)\bfalse\b", "0", re.sub(r"(?i)\btrue\b", "1", text)))
+
+
+def _taken(raw: Any) -> tuple[str, ...]:
+    return tuple(map(read_name, _listed_names(raw, limits.EPISODE_STEPS)))
+
+
+def _baseline(raw: Any) -> Any:
+    word = re.sub(r"[\s_]+", "-", raw.strip().casefold()) if isinstance(raw, str) else None
+    return word if word in ("mean", "leave-one-out") else _table_or(read_number)(raw)
 
 
 def _transitions(raw: Any) -> tuple[Transition, ...]:
@@ -149,11 +187,19 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "places": whole_number(0, limits.PLACES),
     "vector": read_vector,
     "array": read_array,
-    "rewards": lambda raw: read_vector(raw, limits.EPISODE_STEPS),
+    "row": _row,
+    "spreads": _each(_row, lambda n: n > 0, "above 0"),
+    "column": _column,
+    "chances": _each(_column, lambda n: n > 0, "above 0"),
+    "proportions": _each(_column, lambda n: 0 <= n <= 1, "from 0 to 1"),
+    "flags": _each(_flags, lambda n: n in (0, 1), "0 or 1"),
+    "table": lambda raw: read_array(raw, limits.EPISODE_STEPS),
+    "rows": _table_or(lambda raw: read_array(raw, limits.EPISODE_STEPS)),
+    "taken": _taken,
     "parameters": _table_or(read_array, _row),
     "by_name": _table_or(read_vector),
     "values": _table_or(_per_step),
-    "baseline": _table_or(read_number),
+    "baseline": _baseline,
     "features": _features,
     "episodes": read_episodes,
     "transitions": _transitions,

@@ -6,12 +6,14 @@ from typing import Any
 from pgcalc.errors import InputError, MissingGiven
 from pgcalc.methods import acting
 from pgcalc.methods.batch import State
+from pgcalc.methods.discrete import OwnRow
 from pgcalc.methods.gaussian import Gaussian
 from pgcalc.methods.policy import Policy
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names
 from pgcalc.question.actions import ACTION_KEYS, lone_action
 from pgcalc.question.ledger import Ledger
+from pgcalc.question.old_policy import OLD_KEYS, read_old_policy
 from pgcalc.question.policies import Needs, policy_name, read_policy, setting, stated_density
 from pgcalc.question.question import Outline
 from pgcalc.question.states import LANE_STATES, States
@@ -37,7 +39,7 @@ def mu(givens: Ledger) -> Outline:
         raise InputError(
             f"mu is a Gaussian's mean, and this policy is {name}. Use pgcalc policy for its probabilities."
         )
-    one = bool(givens.any_of("state", "x", "mu"))
+    one = bool(givens.any_of("state", "x", "mu")) or ("model" in givens and not givens.any_of("states", "features"))
     states = one_state(givens) if one else _every_state(givens)
     policy = read_policy(givens, states, Needs.OUTPUT)
     assert isinstance(policy, Gaussian)
@@ -50,11 +52,22 @@ def with_density(givens: Ledger, policy: Policy[Any]) -> Policy[Any]:
 
 
 def policy(givens: Ledger) -> Outline:
+    by_state = givens.any_of("states", "features") or isinstance(givens.peek("theta"), Table)
+    every = bool(by_state) and not givens.any_of(
+        "state", "x", "pi", "preferences", "mu", *OLD_KEYS[:2], *OLD_KEYS[3:], "z", "u", "seed"
+    )
     states = one_state(givens)
-    chosen = with_density(givens, read_policy(givens, states, Needs.DISTRIBUTION))
-    action = lone_action(givens, chosen) if givens.any_of(*ACTION_KEYS) or isinstance(chosen, Gaussian) else None
-    plan = acting.Probabilities(chosen, states.acted_in[0], action)
-    return Outline(plan, (setting(givens, states), "π in one state"), states.lane)
+    needs = Needs.COMPARISON if givens.any_of(*OLD_KEYS) else Needs.DISTRIBUTION
+    chosen = givens.attempt(lambda: read_policy(givens, states, needs)) if every else read_policy(givens, states, needs)
+    if chosen is None:  # it depends on the state, and none is named
+        states = _every_state(givens)
+        chosen = read_policy(givens, states, needs)
+    chosen = with_density(givens, chosen) if givens.any_of(*ACTION_KEYS) else chosen
+    action = lone_action(givens, chosen) if givens.any_of(*ACTION_KEYS) or isinstance(chosen, OwnRow) else None
+    old = read_old_policy(givens, chosen, action is not None) if givens.any_of(*OLD_KEYS) else None
+    by_name = states.acted_in[0].tag == "episode"
+    plan = acting.Probabilities(chosen, states.acted_in, by_name, action, old)
+    return Outline(plan, (setting(givens, states), f"π in {'each' if by_name else 'one'} state"), states.lane)
 
 
 def sample(givens: Ledger) -> Outline:
@@ -68,7 +81,7 @@ def sample(givens: Ledger) -> Outline:
 
 def scoring_policy(givens: Ledger, states: States) -> Policy[Any]:
     chosen = read_policy(givens, states, Needs.SCORE)
-    if isinstance(chosen, Gaussian) and "loss" not in givens and givens.take("pi"):
+    if isinstance(chosen, Gaussian) and not givens.any_of("loss", "clip") and givens.take("pi"):
         givens.note("Beside a Gaussian, pi is the density, which the score does not need.")
     return chosen
 

@@ -9,9 +9,10 @@ import sympy
 from pgcalc.errors import InputError, MissingGiven, about, did_you_mean, listed, quoted
 from pgcalc.methods.batch import Action, Draw
 from pgcalc.methods.discrete import Discrete, OwnRow
+from pgcalc.methods.gaussian import Gaussian
 from pgcalc.methods.policy import Policy
 from pgcalc.problem import episodes
-from pgcalc.problem.numbers import Table, read_number
+from pgcalc.problem.numbers import Table, read_number, read_vector
 from pgcalc.problem.text import Names, read_name
 from pgcalc.question.ledger import Ledger
 from pgcalc.working import arrays
@@ -28,7 +29,7 @@ _DRAW_PLACES = 10**4
 
 
 def named_actions(givens: Ledger) -> Names | None:
-    tables = [value for key in ("pi", "preferences", "q") if isinstance(value := givens.peek(key), Table)]
+    tables = [value for key in ("pi", "preferences", "q", "old-pi") if isinstance(value := givens.peek(key), Table)]
     features = givens.peek("features")
     return givens.take("actions") or (features and features.columns) or (tables[0].names if tables else None)
 
@@ -50,6 +51,8 @@ def by_action(givens: Ledger, key: str, actions: Names | None = None) -> Value:
             for name in given.names:
                 actions.place(name, "the actions")
         given = given.ordered(actions).values
+    if arrays.is_matrix(given):
+        raise InputError(f"{key}: give one for each action. A row for each step is for pgcalc loss.")
     if actions and len(given) != len(actions):
         raise InputError(f"{key} has {len(given)} entries, but there are {len(actions)} actions: {listed(actions)}.")
     return given
@@ -78,16 +81,23 @@ def action_index(givens: Ledger, actions: Names, text: str, key: str) -> int:
         return actions.place(name, "the actions")
     offer = did_you_mean(name, actions) + ("" if named_actions(givens) else " Name your own with --actions.")
     if name.isdigit():
-        offer = " A bare index could count from 0 or from 1, so use the name."
+        offer = " A bare index could count from 0 or from 1, so use the name, or give --actions 0,1,…"
     raise InputError(f"{key}: {quoted(name)} is not among the actions: {listed(actions)}.{offer}")
 
 
-def _number(text: str, key: str) -> Value:
+def _number(typed: Any, key: str, dimensions: int) -> Value:
     try:
-        return read_number(text)
+        value = typed if not isinstance(typed, str) else read_vector(typed) if dimensions > 1 else read_number(typed)
     except InputError as error:
-        named = " For actions with names, list them in --actions." if text[:1].isalpha() else ""
+        named = " For actions with names, list them in --actions." if typed[:1].isalpha() else ""
         raise InputError(f"{key}: {error}{named}") from None
+    if len(arrays.entries(value)) != dimensions:
+        raise InputError(f"{key}: an action here has {dimensions} dimensions. In an episode, write it as [0.1, 0.2].")
+    return value
+
+
+def _dimensions(policy: Policy[Any]) -> int:
+    return policy.dimensions if isinstance(policy, Gaussian) else 1
 
 
 def _draw_key(policy: Policy[Any]) -> str:
@@ -98,20 +108,22 @@ def read_action(givens: Ledger, policy: Policy[Any], typed: str | episodes.Draw,
     if not isinstance(typed, episodes.Draw):
         if isinstance(policy, Discrete):
             return Quantity(key, "a", sympy.Integer(action_index(givens, Names(policy.actions), typed, key)))
-        return Quantity(key, "a", _number(typed, key) if isinstance(typed, str) else typed)
+        return Quantity(key, "a", _number(typed, key, _dimensions(policy)))
     if typed.key != _draw_key(policy):
         name = "discrete" if isinstance(policy, Discrete) else "Gaussian"
         raise InputError(f"{typed.key}: a {name} policy draws its action with {_draw_key(policy)}, not {typed.key}.")
-    return Draw(Quantity(typed.key, typed.key, typed.value))
+    return Draw(Quantity(typed.key, typed.key, _number(typed.value, typed.key, _dimensions(policy))))
 
 
-def _seeded_draw(givens: Ledger, key: str) -> Draw:
+def _seeded_draw(givens: Ledger, key: str, dimensions: int) -> Draw:
     """Four places, so that the working can be followed by hand."""
     from statistics import NormalDist
 
-    uniform = random.Random(givens.take("seed", random.randrange(10**6))).random()
-    scaled = round(NormalDist().inv_cdf(uniform) * _DRAW_PLACES) if key == "z" else int(uniform * _DRAW_PLACES)
-    givens.implied.append(Quantity(key, key, sympy.Rational(scaled, _DRAW_PLACES)))
+    source = random.Random(givens.take("seed", random.randrange(10**6)))
+    uniforms = [source.random() for _ in range(dimensions)]
+    scaled = (round(NormalDist().inv_cdf(u) * _DRAW_PLACES) if key == "z" else int(u * _DRAW_PLACES) for u in uniforms)
+    numbers = tuple(sympy.Rational(number, _DRAW_PLACES) for number in scaled)
+    givens.implied.append(Quantity(key, key, numbers if dimensions > 1 else numbers[0]))
     return Draw(givens.implied[-1])
 
 
@@ -127,7 +139,7 @@ def lone_action(givens: Ledger, policy: Policy[Any], drawn_by_default: bool = Fa
     if key is None:
         raise MissingGiven(f"action is missing. Give --action, or draw one with --{_draw_key(policy)} or --seed.")
     if key == "seed":
-        return _seeded_draw(givens, _draw_key(policy))
+        return _seeded_draw(givens, _draw_key(policy), _dimensions(policy))
     typed = givens.take(key)
     action = read_action(givens, policy, typed if key == "action" else episodes.Draw(key, typed), key)
     if isinstance(action, Quantity) and not isinstance(policy, Discrete):

@@ -3,32 +3,34 @@
 from dataclasses import replace
 
 from pgcalc.errors import InputError, MissingGiven
+from pgcalc.methods.batch_signals import AsAdvantage
 from pgcalc.methods.discrete import Discrete, OwnRow
 from pgcalc.methods.evaluating import CriticStep, Signals
 from pgcalc.methods.heads import Parameter
 from pgcalc.methods.signals import ActionValues, Signal
 from pgcalc.question import cost
 from pgcalc.question.actions import action_names, by_action
+from pgcalc.question.conventions import conventions_for, critic_learner
 from pgcalc.question.critics import CRITIC_KEYS
 from pgcalc.question.experience import listed_values, read_experience
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.policies import Needs, read_policy
 from pgcalc.question.question import Outline
-from pgcalc.question.signals import SignalReader, choose_algorithm
-from pgcalc.question.updates import conventions_for, critic_learner
+from pgcalc.question.signals import SignalReader
 
 
 def _reader(givens: Ledger, along_rewards: bool = False) -> SignalReader:
-    along_rewards = along_rewards or ("rewards" in givens and bool(listed_values(givens)))
+    over_a_batch = "normalize" in givens or isinstance(givens.peek("baseline"), str)
+    along_rewards = along_rewards or ("rewards" in givens and bool(listed_values(givens) or over_a_batch))
     return SignalReader(givens, *read_experience(givens, along_rewards))
 
 
-def _outline(reader: SignalReader, signal: Signal, heading: str, as_advantage: bool = False) -> Outline:
+def _outline(reader: SignalReader, signal: Signal, heading: str) -> Outline:
     parameters: list[Parameter] = list(filter(None, [reader.critic.parameter]))
     if isinstance(signal, ActionValues) and signal.policy:
         parameters += signal.policy.parameters
     work = cost.numbers_worked(reader.givens, reader.batch, cost.size(parameters) // 4)  # read, and never changed
-    return Outline(Signals(reader.batch, signal, tuple(parameters), as_advantage), (heading,), cost=work)
+    return Outline(Signals(reader.batch, signal, tuple(parameters)), (heading,), cost=work)
 
 
 def return_(givens: Ledger) -> Outline:
@@ -36,9 +38,11 @@ def return_(givens: Ledger) -> Outline:
         raise MissingGiven("rewards is missing. Give --rewards, such as --rewards 10,15, or an --episode.")
     givens.take("terminal")
     reader = _reader(givens, along_rewards=True)
+    if "lambda" in givens:
+        return _outline(reader, reader.lambda_returns(), "λ-returns")
     if "n-step" in givens:
         return _outline(reader, reader.n_step_returns(), f"{givens.peek('n-step')}-step returns")
-    return _outline(reader, reader.returns(), "Returns")
+    return _outline(reader, reader.from_rewards(), "Returns")
 
 
 def td_error(givens: Ledger) -> Outline:
@@ -48,7 +52,7 @@ def td_error(givens: Ledger) -> Outline:
     outline = _outline(reader, reader.unless_stated("delta", reader.td_errors), "TD error")
     if "alpha-w" not in givens:
         return outline
-    conventions = conventions_for(givens, reader.batch, "actor-critic", critic_learns=True)
+    conventions = conventions_for(givens, reader.batch, "actor-critic", critic_learns=True, timed=False)
     learner = critic_learner(reader, conventions)
     assert isinstance(outline.plan, Signals)
     learned = {learner.parameter.name: givens.homes[learner.parameter.name]}
@@ -74,14 +78,8 @@ def advantage(givens: Ledger) -> Outline:
         reader = SignalReader(givens, *read_experience(givens))
         return _outline(reader, _action_values(givens, reader), "Advantage")
     reader = _reader(givens)
-    if not givens.any_of(*CRITIC_KEYS, "baseline"):
-        raise MissingGiven(
-            "advantage needs --q, or a return with --value, --values, --w or --baseline to compare it with."
-        )
-    if reader.first.lone or "algorithm" in givens:
-        bootstraps = choose_algorithm(givens, whole_episodes=False) == "actor-critic"
-    else:
-        bootstraps = bool(givens.any_of("lambda", "n-step"))
-    signal = reader.of("actor-critic" if bootstraps else "reinforce-baseline")
+    if not givens.any_of(*CRITIC_KEYS, "baseline", "normalize", "advantages"):
+        raise MissingGiven("advantage needs --q, or a return to compare with --value, --values, --w or --baseline.")
+    signal = AsAdvantage(reader.of(reader.along_rewards() if givens.any_of(*CRITIC_KEYS) else "reinforce"))
     heading = "Generalised advantage estimates" if "lambda" in givens.used else "Advantage"
-    return _outline(reader, signal, heading, as_advantage=True)
+    return _outline(reader, reader.standardised(signal), heading)

@@ -8,12 +8,13 @@ from pgcalc.problem import episodes
 from pgcalc.problem.givens import displaced_by
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import is_end_marker, name_key
+from pgcalc.question.columns import COLUMN_KEYS, count_rows, split
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.states import States
 from pgcalc.working.arrays import Value
 from pgcalc.working.notation import subscript
 from pgcalc.working.precision import differs, sign
-from pgcalc.working.scalars import UNKNOWNS, ZERO
+from pgcalc.working.scalars import ONE, UNKNOWNS, ZERO
 from pgcalc.working.terms import Quantity
 
 
@@ -57,7 +58,12 @@ def _rewards(key: str, values: Value, start: int = 0) -> tuple[Quantity, ...]:
 
 
 def _discounts(givens: Ledger, length: int) -> tuple[Quantity, ...]:
-    return (Quantity("gamma", "γ", givens.peek("gamma", UNKNOWNS["gamma"])),) * length
+    if "discounts" in givens:
+        return tuple(
+            Quantity("discounts", "γ" + subscript(t), gamma) for t, gamma in enumerate(givens.peek("discounts"), 1)
+        )
+    gamma = ONE if "average-reward" in givens else givens.peek("gamma", UNKNOWNS["gamma"])
+    return (Quantity("gamma", "γ", gamma),) * length
 
 
 def _episode(givens: Ledger, typed: episodes.Episode, number: int | None, earlier_steps: int) -> Episode:
@@ -88,22 +94,23 @@ def _episodes(givens: Ledger) -> Batch:
     for number, each in enumerate(typed, 1):
         batch.append(_episode(givens, each, number if len(typed) > 1 else None, steps))
         steps += len(each.rewards)
+    count_rows(givens, steps)
     return tuple(batch)
 
 
 def _has_ended(givens: Ledger, length: int, lone: bool) -> bool:
     marked = "terminal" in givens or _ends(givens, givens.peek("next-state"))
     values = listed_values(givens)
-    if values is None or not givens.any_of("reward", "rewards"):
-        return marked or not (lone or givens.any_of("next-state", "next-x", "next-value"))
+    if values is None or not givens.any_of("reward", "rewards", *COLUMN_KEYS):
+        return marked or not (lone or givens.any_of("next-state", "next-x", "next-value", "next-values"))
     if len(values) not in (length, length + 1):
         raise InputError(
-            f"values: {length} rewards need {length + 1} values, V(S₀) to V(S{subscript(length)}), "
+            f"values: {length} steps need {length + 1} values, V(S₀) to V(S{subscript(length)}), "
             f"or {length} if the last state is terminal; there are {len(values)}."
         )
     if len(values) > length and marked and values[-1] is not ZERO:
         givens.note("The last state is terminal, so it is worth 0, and the last of the values is not used.")
-    return marked or (len(values) == length and "next-value" not in givens)
+    return marked or (len(values) == length and not givens.any_of("next-value", "next-values"))
 
 
 def _from_rewards(givens: Ledger, lone: bool) -> Episode:
@@ -111,7 +118,7 @@ def _from_rewards(givens: Ledger, lone: bool) -> Episode:
     rewards = _rewards("rewards", givens.peek("rewards", ()), time)
     if "reward" in givens:
         rewards = (Quantity("reward", "R" if lone else "R₁", givens.peek("reward")),)
-    length = max(len(rewards), 1)
+    length = max(len(rewards) if lone else count_rows(givens), 1)
     first, last = State(givens.take("state") if lone else None, "state"), State(givens.peek("next-state"), "next-state")
     if length == 1 and first.name and last.name and name_key(first.name) == name_key(last.name):
         for now, after in (("x", "next-x"), ("value", "next-value")):
@@ -123,7 +130,12 @@ def _from_rewards(givens: Ledger, lone: bool) -> Episode:
 
 def read_experience(givens: Ledger, along_rewards: bool = False) -> tuple[States, Batch]:
     """The problem's episodes, or else its lone transition. `along_rewards` works each reward as a step."""
-    batch = _episodes(givens) if "episode" in givens else (_from_rewards(givens, lone=not along_rewards),)
+    if "episode" in givens:
+        batch = _episodes(givens)
+    elif along_rewards or givens.any_of(*COLUMN_KEYS):
+        batch = split(givens, _from_rewards(givens, lone=False))
+    else:
+        batch = (_from_rewards(givens, lone=True),)
     states = States(givens, (episode.states[t] for episode in batch for t in episode.times))
     for episode in batch:
         if not episode.ended:

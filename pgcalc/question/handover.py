@@ -28,7 +28,7 @@ def next_problem(question: Question, steps: Mapping[str, Step]) -> Problem | Non
     problem.pop("value", None)
     if "values" in givens and listed_values(Ledger(givens)):  # they belong to their rewards
         del problem["values"]
-    if "theta" in problem and policy_name(givens) == "softmax":
+    if "theta" in problem and "model" not in problem and policy_name(givens) == "softmax":
         problem |= _softmax_layout(givens, problem)
     return problem
 

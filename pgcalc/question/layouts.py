@@ -1,6 +1,7 @@
 """Which head θ and x make. Papers lay them out in many ways, and the shapes say which."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from pgcalc.errors import InputError, MissingGiven, listed
@@ -27,7 +28,7 @@ LAYOUTS = """A softmax policy takes one of these layouts:
 
 
 class Layout(NamedTuple):
-    kind: type[Head]
+    kind: Callable[[Parameter, dict[State, Quantity]], Head]
     theta: Parameter
     features: Callable[[State], Quantity] | None = None
     actions: Names = Names()
@@ -79,6 +80,34 @@ def _fitting(states: States, theta: Value, size: tuple[int, ...]) -> Callable[[S
         return x
 
     return features
+
+
+def dimensions_layout(givens: Ledger, states: States) -> tuple[Layout, int]:
+    """A Gaussian's matrix θ, and the number of its action's dimensions."""
+    theta = givens.peek("theta")
+    if givens.take("theta-rows") == "states":
+        return Layout(
+            heads.RowPerFeature, givens.parameter("theta", theta), _fitting(states, theta, (len(theta),))
+        ), len(theta[0])
+    return Layout(heads.RowPerOutput, givens.parameter("theta", theta), _fitting(states, theta, (len(theta[0]),))), len(
+        theta
+    )
+
+
+def model_layout(givens: Ledger, states: States, output: str) -> tuple[Layout, int]:
+    """A typed formula's head, and the number of its outputs."""
+    from pgcalc.methods.models import ModelHead
+    from pgcalc.question.models import ModelReader
+
+    reader = ModelReader(givens, "model", "theta", output)
+
+    def features(state: State) -> Quantity:
+        x = states.features(state)
+        reader.check(x.value)
+        return x
+
+    head, theta = partial(ModelHead, model=reader.model), givens.parameter("theta", givens.peek("theta"))
+    return Layout(head, theta, features if reader.features else None), len(reader.model.formulas)
 
 
 def _features_per_action(givens: Ledger, states: States, theta: Value) -> Layout:

@@ -34,7 +34,7 @@ def corridor_givens(problem: Problem) -> Problem:
         raise InputError(f"env: the corridor has its own {listed(clashing)}. Leave out one or the other.")
     theta = problem.get("theta")
     own_features = (
-        "features" in problem
+        bool(problem.keys() & {"features", "model"})
         or ("policy" in problem and problem["policy"] != "softmax")
         or isinstance(theta, Table)
         or is_matrix(theta)
@@ -44,8 +44,9 @@ def corridor_givens(problem: Problem) -> Problem:
     }
 
 
-def read_mdp(problem: Problem) -> Mdp:
-    if absent := [key for key in ("states", "actions", "start", "gamma", "transitions") if key not in problem]:
+def read_mdp(problem: Problem, continuing: bool = False) -> Mdp:
+    needed = ("states", "actions", "start", "transitions", *([] if continuing else ["gamma"]))
+    if absent := [key for key in needed if key not in problem]:
         raise MissingGiven(f"an MDP needs {listed(absent)}. Give a file with --from, or use --env corridor.")
     states, actions = problem["states"], problem["actions"]
     if len(states) > limits.MDP_STATES or len(actions) > limits.MDP_ACTIONS:
@@ -63,7 +64,7 @@ def read_mdp(problem: Problem) -> Mdp:
             listing.append(Outcome(after, move.reward, move.probability))
     mdp = Mdp(tuple(State(name, "episode") for name in states), start, outcomes)
     _check_probabilities(mdp, actions)
-    if problem["gamma"] is ONE:
+    if not continuing and problem["gamma"] is ONE:
         _check_ends(mdp)
     return mdp
 

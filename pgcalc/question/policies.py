@@ -4,26 +4,35 @@ from enum import IntEnum
 from typing import Any
 
 from pgcalc.errors import InputError, MissingGiven, about
-from pgcalc.methods.discrete import Discrete, OwnRow, Sigmoid, Softmax
+from pgcalc.methods.discrete import Direct, Discrete, OwnRow, Sigmoid, Softmax
 from pgcalc.methods.gaussian import Gaussian, LogSpread, Spread, Variance
 from pgcalc.methods.heads import Head
 from pgcalc.methods.policy import Policy
 from pgcalc.methods.recorder import Stated
+from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.problem import Problem
 from pgcalc.problem.readers import read_choice
 from pgcalc.problem.text import Names
-from pgcalc.question.actions import action_index, by_action, named_actions, probabilities
-from pgcalc.question.layouts import LAYOUTS, Layout, linear_layout, softmax_layout, vector_layout
+from pgcalc.question.actions import action_index, action_names, by_action, named_actions, probabilities
+from pgcalc.question.layouts import (
+    LAYOUTS,
+    Layout,
+    dimensions_layout,
+    linear_layout,
+    model_layout,
+    softmax_layout,
+    vector_layout,
+)
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.states import LANE_SIGMA, States
-from pgcalc.working.arrays import Value, is_matrix
+from pgcalc.working.arrays import Value, entries, is_matrix
 from pgcalc.working.notation import Notation
 from pgcalc.working.precision import decimal, sign
 from pgcalc.working.scalars import ONE, sub
 from pgcalc.working.terms import Quantity
 
-POLICIES = ("gaussian", "softmax", "sigmoid")
+POLICIES = ("gaussian", "softmax", "sigmoid", "direct")
 SPREAD_KEYS = ("sigma", "variance", "log-sigma", "theta-sigma")
 
 
@@ -33,14 +42,19 @@ class Needs(IntEnum):
     PARAMETERS = 0
     OUTPUT = 1
     DISTRIBUTION = 2
-    SCORE = 3
-    EXPECTATIONS = 4  # sums over every action
+    COMPARISON = 3  # with an old policy
+    SCORE = 4
+    EXPECTATIONS = 5  # sums over every action
 
 
 def policy_name(problem: Problem) -> str:
     if "policy" in problem:
         with about("policy"):
             return read_choice(problem["policy"], POLICIES)
+    if "model" in problem:
+        if ";" in problem["model"] or "actions" in problem:
+            raise InputError("policy: say what the model gives. --policy is softmax, sigmoid, direct or gaussian.")
+        return "gaussian"
     theta, features = problem.get("theta"), problem.get("features")
     arrays = [theta.values if isinstance(theta, Table) else theta, problem.get("x"), features and features.values[0]]
     if "actions" in problem or "preferences" in problem or "q" in problem or any(map(is_matrix, arrays)):
@@ -67,7 +81,8 @@ def take_theta(givens: Ledger, head: Head) -> Head:
 
 
 def _as_far_as_known(givens: Ledger, states: States, layout: Layout) -> Head:
-    return givens.attempt(lambda: layout.head(states.acted_in)) or layout.head()
+    known = None if "scores" in givens else givens.attempt(lambda: layout.head(states.acted_in))
+    return known or layout.head()
 
 
 def _output(
@@ -103,18 +118,34 @@ def _spread(givens: Ledger, states: States, learned: bool) -> Spread:
     return kind(Head(givens.parameter(key, value), {}), learned)
 
 
+def check_dimensions(givens: Ledger, key: str, dimensions: int) -> None:
+    """A spread may be one number for every dimension."""
+    size = len(entries(givens.peek(key)))
+    if key in givens and size != dimensions and (size > 1 or key.endswith("mu") or key == "z"):
+        advice = f" {NO_DECIMAL_COMMA}" if dimensions == 1 else ""
+        raise InputError(
+            f"{key} has {size} entries, but the action has {dimensions} dimension{'s' * (dimensions > 1)}.{advice}"
+        )
+
+
 def _gaussian(givens: Ledger, states: States, needs: Needs) -> Gaussian:
-    if "mu" in givens and "theta" not in givens and states.example() is None:
-        layout = Layout(Head, givens.parameter("mu", givens.peek("mu")))
+    if "model" in givens:
+        layout, dimensions = model_layout(givens, states, "μ")
+    elif "mu" in givens and "theta" not in givens and (states.example() is None or type(givens.peek("mu")) is tuple):
+        layout, dimensions = Layout(Head, givens.parameter("mu", givens.peek("mu"))), len(entries(givens.peek("mu")))
+    elif is_matrix(givens.peek("theta")):
+        layout, dimensions = dimensions_layout(givens, states)
     else:
-        layout = vector_layout(givens, states, "Gaussian")
+        layout, dimensions = vector_layout(givens, states, "Gaussian"), 1
+    for key in ("mu", "z", *SPREAD_KEYS[:3]):
+        check_dimensions(givens, key, dimensions)
     if needs == Needs.PARAMETERS:
         return Gaussian(_as_far_as_known(givens, states, layout))
     stated, head = _output(givens, states, layout, "mu")
     if needs >= Needs.SCORE:
         head = layout.head(states.acted_in)
     spread = _spread(givens, states, needs >= Needs.SCORE) if needs >= Needs.DISTRIBUTION else None
-    return Gaussian(head or layout.head(), spread, stated)
+    return Gaussian(head or layout.head(), spread, stated, dimensions=dimensions)
 
 
 def stated_density(givens: Ledger) -> Stated | None:
@@ -148,6 +179,11 @@ def _sigmoid_layout(givens: Ledger, states: States) -> Layout:
         raise InputError(f"actions: a sigmoid policy has two, not {len(actions)}. For more, use --policy softmax.")
     if list(actions) == ["0", "1"]:
         givens.note("The sigmoid gives the first action's probability, here π(0). If it is π(1), give --actions 1,0.")
+    if "model" in givens:
+        layout, formulas = model_layout(givens, states, "h")
+        if formulas > 1:
+            raise InputError("model: a sigmoid policy has one formula, its logit.")
+        return layout._replace(actions=actions)
     layout, theta = vector_layout(givens, states, "sigmoid")._replace(actions=actions), givens.peek("theta")
     if states.explicit or not (_one_number(theta) or (theta is None and states.example() is None)):
         return layout
@@ -175,7 +211,7 @@ def _stated_pi(givens: Ledger, actions: Names, needs: Needs) -> Value:
         pi = pi[0], sub(ONE, pi[0])
     elif pi is not None:
         pi = by_action(givens, "pi", actions)
-    return pi and probabilities(givens, "pi", pi, scaled=needs == Needs.EXPECTATIONS)
+    return pi and probabilities(givens, "pi", pi, scaled=needs in (Needs.COMPARISON, Needs.EXPECTATIONS))
 
 
 def _discrete(givens: Ledger, states: States, needs: Needs, kind: type[Discrete], layout: Layout) -> Discrete:
@@ -194,6 +230,20 @@ def _discrete(givens: Ledger, states: States, needs: Needs, kind: type[Discrete]
     return kind(head or layout.head(), layout.actions, temperature, stated_preferences, stated_pi)
 
 
+def _by_formulas(givens: Ledger, states: States, needs: Needs, name: str) -> Discrete:
+    if "model" not in givens:
+        raise MissingGiven('model is missing. A direct policy gives each probability as a formula, as "θ; 1 - θ".')
+    layout, formulas = model_layout(givens, states, "π" if name == "direct" else "h")
+    if formulas == 1 or _one_number(givens.peek("pi")):
+        raise InputError(f"model: a {name} policy has a formula, and a probability, for each action. Part them with ;")
+    layout = layout._replace(actions=action_names(givens, formulas, "model"))
+    if name == "softmax":
+        return _discrete(givens, states, needs, Softmax, layout)
+    if "pi" in givens:
+        raise InputError("pi cannot stand beside a direct policy, whose model is π. Leave it out.")
+    return Direct(take_theta(givens, layout.head(states.acted_in)), layout.actions)
+
+
 def read_policy(givens: Ledger, states: States, needs: Needs) -> Policy[Any]:
     givens.take("policy")
     name = policy_name(givens.problem)
@@ -201,6 +251,8 @@ def read_policy(givens: Ledger, states: States, needs: Needs) -> Policy[Any]:
         return _gaussian(givens, states, needs)
     if name == "sigmoid":
         return _discrete(givens, states, needs, Sigmoid, _sigmoid_layout(givens, states))
+    if name == "direct" or "model" in givens:
+        return _by_formulas(givens, states, needs, name)
     if _one_number(givens.peek("pi")):
         return _own_row(givens, states, needs)
     layout = softmax_layout(givens, states, differentiated=needs >= Needs.SCORE)

@@ -6,13 +6,19 @@ from pgcalc.problem.problem import Problem
 from pgcalc.question import acting, evaluating
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.question import Outline, Question
-from pgcalc.question.updates import update
+from pgcalc.question.updates import gradient, update
 
 
 def _theorem(givens: Ledger) -> Outline:
     from pgcalc.question.theorem import theorem
 
     return theorem(givens)
+
+
+def _loss(givens: Ledger) -> Outline:
+    from pgcalc.question.loss import loss
+
+    return loss(givens)
 
 
 COMMANDS: dict[str, Callable[[Ledger], Outline]] = {
@@ -24,6 +30,8 @@ COMMANDS: dict[str, Callable[[Ledger], Outline]] = {
     "td-error": evaluating.td_error,
     "advantage": evaluating.advantage,
     "update": update,
+    "gradient": gradient,
+    "loss": _loss,
     "theorem": _theorem,
 }
 

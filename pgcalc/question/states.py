@@ -128,6 +128,10 @@ def table_row(names: Names, key: str, state: State) -> int:
 
 def read_baselines(givens: Ledger, states: Iterable[State]) -> dict[State, Quantity]:
     baseline = givens.take("baseline")
+    if isinstance(baseline, str):
+        raise InputError(
+            f"baseline: {baseline} is taken over a batch of returns, and there is none here. Give a number."
+        )
     if not isinstance(baseline, Table):
         return {} if baseline is None else dict.fromkeys(states, givens.quantity("baseline"))
     return {s: Quantity("baseline", "b(s)", baseline.values[table_row(baseline.names, "baseline", s)]) for s in states}

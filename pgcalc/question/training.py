@@ -43,10 +43,10 @@ def _refuse_what_it_cannot_do(givens: Ledger) -> None:
         key for key in givens.problem if GIVENS[key].transient and key not in ("seed", "title", "find", "x")
     ]:
         raise InputError(f"{listed(transient)}: train plays its own episodes, so it takes no transition.")
-    if givens.peek("updates", "sequential") != "sequential" or givens.any_of("lambda", "carry", "loss"):
-        raise InputError(
-            "train updates after every step, in floating point, so leave out updates, lambda, carry and loss."
-        )
+    keys = givens.any_of("lambda", "carry", "loss", "clip", "natural", "normalize", "credit", "old-theta")
+    if givens.peek("updates", "sequential") != "sequential" or keys or isinstance(givens.peek("baseline"), str):
+        key = keys[0] if keys else "updates" if "updates" in givens else "baseline"
+        raise InputError(f"{key}: train updates after every step, in floating point, so it cannot do that.")
 
 
 def _environment(givens: Ledger) -> tuple[Mdp | None, Problem]:
@@ -54,12 +54,13 @@ def _environment(givens: Ledger) -> tuple[Mdp | None, Problem]:
     if givens.peek("env") == "lane-keeping":
         if clashing := givens.any_of("states", "actions", "transitions", "start"):
             raise InputError(f"{listed(clashing)}: lane keeping has its own states and a Gaussian policy.")
-        givens.take("gamma", ONE)
+        if "average-reward" not in givens:
+            givens.take("gamma", ONE)
         return None, {"states": LANE_STATES, "policy": "gaussian"}
     built_in = corridor_givens(givens.problem) if "env" in givens else {}
     if "x" in built_in:
         givens.take("theta", read_vector(_CORRIDOR_START))
-    return read_mdp(built_in | givens.problem), built_in
+    return read_mdp(built_in | givens.problem, continuing="average-reward" in givens), built_in
 
 
 def _default_critic(givens: Ledger, states: Names, algorithm: str) -> None:
@@ -67,6 +68,8 @@ def _default_critic(givens: Ledger, states: Names, algorithm: str) -> None:
         raise MissingGiven("alpha-w is missing. Give the critic's step size, such as --alpha-w 2^-6.")
     # The corridor's states look alike, so its baseline is one number. A bootstrap needs to tell them apart.
     single = givens.peek("env") == "corridor" and algorithm == "reinforce-baseline"
+    if "critic-model" in givens:
+        return
     if "values" in givens or not (single or givens.any_of("w", "critic-features")):
         givens.take("values", Table(states, (ZERO,) * len(states)))
         return

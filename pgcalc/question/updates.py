@@ -1,143 +1,139 @@
-"""The question of `update`."""
+"""The questions of `update` and `gradient`."""
 
-from dataclasses import replace
+from collections import Counter
 from typing import Any
 
+from pgcalc import limits
 from pgcalc.errors import InputError, MissingGiven
-from pgcalc.methods.batch import Batch, count_steps
-from pgcalc.methods.critics import LinearCritic
-from pgcalc.methods.discrete import Discrete, OwnRow
-from pgcalc.methods.heads import Head
+from pgcalc.methods.batch import State
+from pgcalc.methods.discrete import Direct, Discrete, OwnRow, Softmax
+from pgcalc.methods.gradient import Gradient
 from pgcalc.methods.learning import Learner
+from pgcalc.methods.natural import NaturalStep
 from pgcalc.methods.policy import Policy
-from pgcalc.methods.recorder import Stated
-from pgcalc.methods.signals import Signal
 from pgcalc.methods.update import Update
-from pgcalc.problem.text import Names
-from pgcalc.question import cost
-from pgcalc.question.acting import scoring_policy, with_density
-from pgcalc.question.actions import lone_action, read_action
+from pgcalc.question import conventions
+from pgcalc.question.ascent import AscentReader, like_theta
 from pgcalc.question.experience import read_experience
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.policies import Needs, read_policy, setting, take_theta
-from pgcalc.question.question import Conventions, Outline
-from pgcalc.question.signals import ALGORITHMS, SignalReader, choose_algorithm
-from pgcalc.question.states import States
-from pgcalc.working.arrays import describe_shape, entries, shape
-from pgcalc.working.scalars import ONE
+from pgcalc.question.question import Outline
+from pgcalc.working.arrays import Value, entries, is_matrix, shape
+from pgcalc.working.precision import differs
 from pgcalc.working.terms import Quantity
 
-
-def conventions_for(givens: Ledger, batch: Batch, algorithm: str, critic_learns: bool) -> Conventions:
-    first = batch[0]
-    later_steps = bool(first.first_time) or any(len(episode.times) > 1 for episode in batch)
-    rule = givens.peek("gamma-t") or ("none" if algorithm == "reinforce" else "both")
-    if later_steps or not first.lone:
-        givens.take("gamma-t")
-        givens.take("gamma")
-    if first.lone and (rule != "none" or "gamma" in givens):
-        givens.take("t")
-    updates = None if first.lone else givens.take("updates") or "sequential"
-    return Conventions(
-        rule, updates, critic_learns, later_steps and givens.peek("gamma") is not ONE, count_steps(batch)
-    )
+# After an episode through more states than this, the new policy is left to `pgcalc policy`.
+_STATES_SHOWN = 12
 
 
-def _gamma_t(givens: Ledger, batch: Batch, applies: bool) -> Quantity | None:
-    return givens.quantity("gamma") if applies and (batch[0].first_time or not batch[0].lone) else None
-
-
-def critic_learner(reader: SignalReader, conventions: Conventions) -> Learner:
-    givens, parameter = reader.givens, reader.critic.parameter
-    if parameter is None or parameter.start is None:
-        raise MissingGiven("alpha-w: there is no critic to update. Give --w, --values or --value.")
-    givens.take(parameter.start.id)
-    if reader.first.lone and isinstance(reader.critic, LinearCritic):
-        reader.values.look_up(reader.first, 0)  # its gradient, even where the value is stated
-    return Learner(parameter, givens.quantity("alpha-w"), _gamma_t(givens, reader.batch, conventions.gamma_t == "both"))
-
-
-def _acted(givens: Ledger, states: States, batch: Batch) -> tuple[Policy[Any], Batch]:
-    """The policy, and the batch with its actions as that policy reads them."""
-    policy = scoring_policy(givens, states)
-    policy = with_density(givens, policy) if "loss" in givens else policy
-    if batch[0].lone:
-        return policy, (replace(batch[0], actions=(lone_action(givens, policy),)),)
-    typed = [episode.actions for episode in givens.peek("episode")]
-    read = {a: read_action(givens, policy, a, "episode") for a in dict.fromkeys(a for each in typed for a in each)}
-    return policy, tuple(replace(e, actions=tuple(map(read.__getitem__, a))) for e, a in zip(batch, typed, strict=True))
-
-
-def _policy_and_score(givens: Ledger, states: States, batch: Batch) -> tuple[Policy[Any], Batch, Stated | None]:
-    if "grad-logpi" not in givens:
-        return *_acted(givens, states, batch), None
-    if clashing := givens.any_of("learn-sigma", "theta-sigma", "loss", "q"):
-        raise InputError(f"{clashing[0]} needs the policy and the action, and grad-logpi gives neither. Leave one out.")
-    bare, score = read_policy(givens, states, Needs.PARAMETERS), givens.peek("grad-logpi")
-    theta = bare.head.theta
-    score = score[0] if theta.name == "mu" and shape(score) == (1,) else score
-    if theta.start and shape(score) != shape(theta.start.value):
-        sizes = [describe_shape(shape(value)) for value in (score, theta.start.value)]
-        raise InputError(f"grad-logpi is {sizes[0]}, but {theta.name} is {sizes[1]}. They must match.")
-    stated, acted = givens.unless_stated("grad-logpi", lambda: _acted(givens, states, batch), score)
-    return *(acted or (bare, batch)), stated
-
-
-def _signal(reader: SignalReader, policy: Policy[Any], algorithm: str, critic_learns_as_it_goes: bool) -> Signal:
-    def worked_out() -> Signal:
-        if "q" not in reader.givens:
-            return reader.unless_stated("delta", lambda: reader.of(algorithm, critic_learns_as_it_goes))
-        if not isinstance(policy, Discrete) or isinstance(policy, OwnRow):
-            raise InputError("q needs discrete actions, with the policy and the action taken. Or give --advantage.")
-        return reader.action_values(Names(policy.actions), lambda: policy)
-
-    return reader.unless_stated("advantage", worked_out)
-
-
-def _heading(givens: Ledger, algorithm: str, batch: Batch) -> tuple[str, str]:
-    name = ALGORITHMS["reinforce-baseline" if "baseline" in givens.used else algorithm]
-    if "n-step" in givens.used and givens.peek("n-step") > 1:
-        name = f"{givens.peek('n-step')}-step {name}"
-    steps, episodes = count_steps(batch), f"{len(batch)} episodes, " if len(batch) > 1 else ""
-    return (
-        f"{name} with GAE" if "lambda" in givens.used else name,
-        "one step" if steps == 1 else f"{episodes}{steps} steps",
-    )
+def _new_policy_in(reader: AscentReader) -> tuple[State, ...]:
+    head, states = reader.policy.head, reader.states.acted_in
+    if (reader.ascent.stated_scores and not head.theta.start) or not (head.features or head.stateless):
+        return ()
+    if "scores" in reader.givens or (len(states) > _STATES_SHOWN and not isinstance(reader.policy, Direct)):
+        return ()
+    return states[:1] if head.stateless else states
 
 
 def update(givens: Ledger) -> Outline:
-    states, batch = read_experience(givens)
-    policy, batch, stated_score = _policy_and_score(givens, states, batch)
-    reader, head = SignalReader(givens, states, batch), policy.head
-    algorithm = choose_algorithm(givens, whole_episodes=not batch[0].lone)
-    has_critic = algorithm != "reinforce" and "baseline" not in givens
-    conventions = conventions_for(givens, batch, algorithm, has_critic and "alpha-w" in givens)
-    timing: Any = conventions.updates or "sequential"
-    signal = _signal(reader, policy, algorithm, conventions.critic_learns and timing == "sequential")
-    alpha, gamma = givens.quantity("alpha"), _gamma_t(givens, batch, conventions.gamma_t != "none")
-    actors = tuple(Learner(parameter, alpha, gamma) for parameter in policy.parameters)
-    learner = critic_learner(reader, conventions) if conventions.critic_learns else None
-    if head.theta.start:
-        take_theta(givens, head)
-    if has_critic and not learner and givens.used.intersection(("w", "values", "value")):
+    if givens.take("natural"):
+        return _natural(givens)
+    reader = AscentReader(givens, learns=True)
+    in_force, batch, policy = reader.conventions, reader.batch, reader.policy
+    alpha, gamma = givens.quantity("alpha"), conventions.gamma_t(givens, batch, in_force.gamma_t != "none")
+    decay = conventions.trace_decay(givens, "trace", batch)
+    if policy.head.theta.start:
+        take_theta(givens, policy.head)
+    if reader.has_critic and not in_force.critic_learns and givens.used.intersection(("w", "values", "value")):
         givens.note("The critic stays as it is. Give --alpha-w for it to learn too.")
-    knows_policy = (head.theta.start or not stated_score) and (head.features or type(head) is Head)
-    shows_new_policy = batch[0].lone and bool(knows_policy)
+    timing: Any = in_force.updates or "sequential"
     plan = Update(
-        batch,
-        policy,
-        signal,
-        actors,
-        reader.critic,
-        learner,
-        timing,
-        stated_score,
-        shows_new_policy,
-        bool(givens.take("loss")),
+        **vars(reader.ascent),
+        actors=tuple(Learner(parameter, alpha, gamma, decay) for parameter in policy.parameters),
+        critic_learner=conventions.critic_learner(reader.signals, in_force) if in_force.critic_learns else None,
+        average_learner=conventions.average_learner(givens),
+        timing=timing,
+        new_policy_in=_new_policy_in(reader),
+        shows_loss=bool(givens.take("loss")),
     )
-    features = max((len(entries(x.value)) for x in head.features.values()), default=0)
-    actions = len(policy.actions) if isinstance(policy, Discrete) else 0
-    each_step = cost.ACTING + cost.size([*policy.parameters, reader.critic.parameter]) + actions + features // 4
     learned = {parameter.name: givens.homes[parameter.name] for parameter in plan.learned}
-    heading = setting(givens, states), *_heading(givens, algorithm, batch)
-    return Outline(plan, heading, states.lane, conventions, (), cost.numbers_worked(givens, batch, each_step), learned)
+    return Outline(plan, reader.heading(), reader.states.lane, in_force, cost=reader.cost(), learned=learned)
+
+
+def gradient(givens: Ledger) -> Outline:
+    if keys := givens.any_of("trace", "trace-w"):
+        raise InputError(
+            f"{keys[0]}: a trace belongs to an update. For the same sum at fixed parameters, give --lambda."
+        )
+    reader = AscentReader(givens, learns=False)
+    gamma = conventions.gamma_t(givens, reader.batch, reader.conventions.gamma_t != "none")
+    plan, (policy, algorithm, length) = Gradient(**vars(reader.ascent), gamma=gamma), reader.heading()
+    heading = policy, f"the gradient estimate by {algorithm}", length
+    return Outline(plan, heading, reader.states.lane, reader.conventions, cost=reader.cost())
+
+
+def _stated_fisher(givens: Ledger, size: int) -> Quantity | None:
+    if (fisher := givens.take("fisher")) is None:
+        return None
+    fisher = fisher if is_matrix(fisher) else (fisher,)
+    if shape(fisher) != (size, size) or differs(fisher, tuple(zip(*fisher, strict=True))):
+        raise InputError(
+            f"fisher must be a symmetric {size} × {size} matrix, with a row for each entry of the gradient."
+        )
+    return Quantity("fisher", "F", fisher)
+
+
+def _natural(givens: Ledger) -> Outline:
+    if keys := givens.any_of("alpha-w", "alpha-r", "learn-sigma", "theta-sigma", "loss"):
+        raise InputError(f"{keys[0]} cannot stand beside natural, which makes one step of θ alone. Leave one out.")
+    if (givens.take("updates") or "mean") != "mean":
+        raise InputError("updates: natural makes one step along the mean of the episodes' estimates. Leave it out.")
+    estimate: Gradient | Quantity
+    if "gradient" in givens:
+        states, batch = read_experience(givens)
+        policy = read_policy(givens, states, Needs.PARAMETERS if "fisher" in givens else Needs.EXPECTATIONS)
+        estimate = Quantity("gradient", "g", like_theta(policy, "gradient", givens.take("gradient"), flat=True))
+        name, in_force, work = "Stated gradient" if "fisher" in givens else setting(givens, states), None, 0
+    else:
+        outline = gradient(givens)
+        if givens.symbols:
+            raise MissingGiven("natural needs the gradient in numbers. Give --gamma, or the --return.")
+        assert isinstance(outline.plan, Gradient)
+        estimate, policy, batch = outline.plan, outline.plan.policy, outline.plan.batch
+        name, in_force, work = outline.heading[0], outline.conventions, outline.cost
+    theta = policy.head.theta
+    if "fisher" not in givens and (isinstance(policy, OwnRow) or givens.any_of("grad-logpi", "scores")):
+        raise MissingGiven("fisher is missing. It can be worked out only from the whole policy, with no stated score.")
+    size = _entries_of_theta(policy, estimate)
+    if size > limits.NATURAL_PARAMETERS:
+        raise InputError(f"theta: the limit for a natural step is {limits.NATURAL_PARAMETERS} parameters.")
+    if theta.start:
+        take_theta(givens, policy.head)
+    visits = Counter(
+        batch[0].states[0] if policy.head.stateless else episode.states[t] for episode in batch for t in episode.times
+    )
+    work += len(visits) * size**2 * (len(policy.actions) if isinstance(policy, Discrete) else 1)
+    if work > limits.WORK:
+        raise InputError(f"natural: states × actions × parameters² is above {limits.WORK:,}, which is the limit.")
+    rate = givens.quantity("max-kl" if "max-kl" in givens else "alpha")
+    fisher, damping = _stated_fisher(givens, size), givens.optional("damping")
+    plan = NaturalStep(theta, estimate, policy, visits, fisher, damping, rate, "max-kl" in givens)
+    learned = {theta.name: givens.homes[theta.name]}
+    return Outline(plan, (name, "a natural-gradient step"), conventions=in_force, cost=work, learned=learned)
+
+
+def _entries_of_theta(policy: Policy[Any], estimate: Gradient | Quantity) -> int:
+    """Where θ itself is not given, the number follows from the features and the actions."""
+    head, stated = policy.head, estimate if isinstance(estimate, Quantity) else None
+    if isinstance(estimate, Gradient) and estimate.stated_scores:
+        stated = estimate.stated_scores[0].value
+    x: Value = next((x.value for x in head.features.values()), None)
+    outputs = len(policy.actions) if isinstance(policy, Softmax) and not isinstance(policy, OwnRow) else 1
+    if known := head.theta.start or (stated if x is None and outputs == 1 else None):
+        return len(entries(known.value))
+    size = len(x[0]) if is_matrix(x) else outputs * len(x or (1,))
+    if stated and len(entries(stated.value)) != size:
+        raise InputError(
+            f"{stated.id} has {len(entries(stated.value))} entries, but this policy has {size} parameters."
+        )
+    return size

@@ -15,10 +15,11 @@ SPELLINGS = {letter: (name, f"\\{name} ") for letter, name in _GREEK.items()} | 
     "→": ("->", "\\to "), "±": ("+/-", "\\pm "), "…": ("...", "\\ldots "), "∝": ("~", "\\propto "),
     "‖": ("||", "\\Vert "), "≤": ("<=", "\\le "), "≥": (">=", "\\ge "), "−": ("-", "-"), "─": ("-", "-"),
     "│": ("|", "|"), "└": ("+", "+"), "┤": ("|", "|"), "∞": ("inf", "\\infty "),
+    "Ã": ("Adv_std", "\\tilde{A}"), "ĝ": ("ghat", "\\hat{g}"), "R̄": ("Rbar", "\\bar{R}"),
 }  # fmt: skip
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊ₐₜₛᵢ", "0123456789+atsi", strict=True))
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵗⁿʰ", "0123456789-tnh", strict=True))
-SPECIAL = f"[{''.join(_LOWERED)}]+|[{''.join(_RAISED)}]+|[{''.join(SPELLINGS)}]"
+SPECIAL = f"[{''.join(_LOWERED)}]+|[{''.join(_RAISED)}]+|{'|'.join(SPELLINGS)}"
 
 
 def _speller(column: int, lower: str, upper: str) -> Callable[[str], str]:

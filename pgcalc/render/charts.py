@@ -2,6 +2,7 @@
 
 import sys
 from bisect import bisect_left
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Chart(NamedTuple):
     level: tuple[str, float] | None = None  # a horizontal line
     uprights: tuple[tuple[str, float], ...] = ()  # vertical lines
     bands: tuple[tuple[str, float, float], ...] = ()
+    dots: Sequence[tuple[float, float]] = ()  # samples
 
     def y_range(self) -> tuple[float, float]:
         heights = [y for series in self.series for _, y in series.points] + ([self.level[1]] if self.level else [])
@@ -63,6 +65,9 @@ def drawn(chart: Chart, width: int = 80) -> list[Block]:
         legend.insert(0, f"{marker} {series.label}")
         for at in range(width):
             canvas[row(_height_at(series.points, first + (last - first) * at / (width - 1)))][at] = marker
+    for x, y in chart.dots:
+        canvas[row(y)][column(x)] = "@"
+    legend += ["@ a sample"] if chart.dots else []
     ticks = {0: high, _HEIGHT // 2: high - (high - low) * (_HEIGHT // 2) / (_HEIGHT - 1), _HEIGHT - 1: low}
     lines = [
         (f"{_tick(ticks[at], high - low):>8} ┤" if at in ticks else " " * 9 + "│") + "".join(line).rstrip()
@@ -124,6 +129,8 @@ def _save(chart: Chart, path: str) -> None:
         (line,) = axes.plot(*zip(*series.points, strict=True), label=series.label, zorder=3)
         if series.faint:
             axes.plot(*zip(*series.faint, strict=True), color=line.get_color(), alpha=0.25, linewidth=0.7)
+    if chart.dots:
+        axes.plot(*zip(*chart.dots, strict=True), "ko", markersize=4, zorder=4, label="samples")
     if chart.level:
         axes.axhline(chart.level[1], color="black", linestyle="--", linewidth=1, label=chart.level[0])
     for (label, x), style in zip(chart.uprights, (":", "-"), strict=False):

@@ -23,7 +23,12 @@ _NARROWEST = 1e-9
 def _bells(working: Working) -> tuple[dict[str, gaussian.Normal], Quantity]:
     """The policy before and after any update, and the action."""
     plan, steps = resolve(working.command, working.givens).outline.plan, working.steps
-    if not isinstance(plan, Sample | Update) or not isinstance(plan.policy, gaussian.Gaussian) or "mu" not in steps:
+    if (
+        not isinstance(plan, Sample | Update)
+        or not isinstance(plan.policy, gaussian.Gaussian)
+        or "mu" not in steps
+        or plan.policy.dimensions > 1
+    ):
         raise InputError(
             "plot draws a Gaussian policy in one state: use it with sample, or with update for one transition."
         )

@@ -9,11 +9,14 @@ from pgcalc.problem.readers import exact_text, written
 from pgcalc.render.working_layout import notes
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
+from pgcalc.working.functions import Applied
 from pgcalc.working.interval import Approx
 from pgcalc.working.notation import ATOM, POWER, PRODUCT, QUOTIENT, SUM, Ink, Notation
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import Coefficient, Scalar
 from pgcalc.working.steps import Step, Working, say
+from pgcalc.working.terms import Quantity, Term
+from pgcalc.working.vector_terms import Softmax, Stack
 
 # Steps whose formula, with exact numbers put in, is a closed form that a person would write.
 _CLOSED_FORMS = ("pi", "pi_new", "log_pi", "sigma", "sigma_new")
@@ -53,11 +56,23 @@ def _exact_entry(a: Scalar) -> str | None:
     return exact_text(a)
 
 
+def _is_elementary(term: Term) -> bool:
+    return isinstance(term, Quantity) or (not isinstance(term, Applied) and all(map(_is_elementary, term.parts)))
+
+
+def _has_closed_form(step: Step) -> bool:
+    if type(step.value) is tuple and not (
+        isinstance(step.term, Softmax | Stack) and len(step.value) <= _CLOSED_FORM_ENTRIES
+    ):
+        return False
+    return _is_elementary(step.term)
+
+
 def exact(step: Step) -> Any:
     if step.choice is not None:
         return None
     entries = arrays.entries(step.value)
-    if step.kind in _CLOSED_FORMS and type(entries[0]) is Approx and len(entries) <= _CLOSED_FORM_ENTRIES:
+    if step.kind in _CLOSED_FORMS and type(entries[0]) is Approx and _has_closed_form(step):
         inputs = [entry for quantity in step.term.quantities() for entry in arrays.entries(quantity.value)]
         if inputs and all(type(entry) is not Approx for entry in inputs):
             n = _SymPyNotation()

@@ -16,7 +16,7 @@ LINE_WIDTH = 440
 _GROUP_WIDTH = 270
 _MOST_ROWS, _MOST_COLUMNS = 24, 10
 
-_SYMBOL_PARTS = re.compile(rf"_(\w)|\b(ln|max)\b|([A-Za-z]{{3,}})|({SPECIAL})|(\|)|(\*)")
+_SYMBOL_PARTS = re.compile(rf"_([A-Za-z]+|\w|∞)|\b(ln|max)\b|([A-Za-z]{{3,}})|({SPECIAL})|(\|)|(\*)")
 _MATRIX = re.compile(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}")
 _FRACTION = re.compile(r"\\frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}")
 
@@ -50,7 +50,7 @@ def width(tex: str) -> int:
 
     tex = _FRACTION.sub(lambda found: max(found.groups(), key=width), _MATRIX.sub(widest_row, tex))
     tex = re.sub(
-        r"\\(?:left|right|mathrm|hat)|[{}^_ \u200b]",
+        r"\\(?:right|mathrm|hat|tilde|bar)|[{}^_ \u200b]",
         "",
         re.sub(r"\\(?:sum|times|cdot|approx|ln|max|exp|sqrt)", "+", tex),
     )
@@ -122,7 +122,7 @@ class TexNotation(Notation):
             return f"e^{{{_whole(argument[0])}}}", POWER
         if name == "ln" and argument[1] == ATOM and not self.numbers:
             return f"\\ln {argument[0]}", PRODUCT
-        command = f"\\mathrm{{{name}}}" if name in ("sigmoid", "relu", "abs") else f"\\{name}"
+        command = f"\\mathrm{{{name}}}" if name in ("sigmoid", "relu", "abs", "step", "clip", "pinv") else f"\\{name}"
         return f"{command}{self.bracket((argument[0], SUM))}", ATOM
 
 

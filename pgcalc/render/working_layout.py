@@ -8,6 +8,7 @@ from pgcalc.errors import listed
 from pgcalc.problem.episodes import Draw, Episode
 from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table
+from pgcalc.question.columns import COLUMN_KEYS
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
 from pgcalc.render.hand_lines import HandLines, Part
 from pgcalc.tutor.conventions import comparisons
@@ -23,8 +24,21 @@ _SHOWN_IN_FULL_UP_TO = 12
 _FIRST_FEW = 3
 _LONGEST_SUBSTITUTION = 500
 _GIVEN_PLACES = 20
+_COLUMNS = ("rewards", "values", "preferences", "old-preferences", *COLUMN_KEYS)
 # Givens that the title, the rules or the steps already show.
-_SAID_ELSEWHERE = ("title", "find", "algorithm", "policy", "gamma-t", "updates", "loss", "transitions", "env", "carry")
+_SAID_ELSEWHERE = (
+    "title",
+    "find",
+    "algorithm",
+    "policy",
+    "gamma-t",
+    "updates",
+    "loss",
+    "transitions",
+    "env",
+    "carry",
+    "natural",
+)
 
 
 def _relation(exact: bool) -> str:
@@ -106,7 +120,9 @@ def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact
         yield Fact("", f"{symbol or key} = {value}")
     elif GIVENS[key].kind == "names":
         yield Fact("", f"{key}: {', '.join(value)}")
-    elif brief and key in ("rewards", "values") and len(value) > _SHOWN_IN_FULL_UP_TO:
+    elif key == "taken" and not brief:
+        yield Fact("", f"taken: {', '.join(value)}")
+    elif brief and key in _COLUMNS and type(value) is tuple and (key == "taken" or len(value) > _SHOWN_IN_FULL_UP_TO):
         yield Fact("", f"{key}: {len(value):,} of them")
     else:
         yield Fact(_stated(n, symbol, value[0] if type(value) is tuple and len(value) == 1 else value))
@@ -114,12 +130,17 @@ def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact
 
 def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
     facts = []
+    rows = working.givens.get("theta-rows") if working.theta_rows else None
     for key in GIVENS:
-        if key in working.givens and key not in working.unused and key not in _SAID_ELSEWHERE:
+        if key == "theta-rows" and rows:
+            label = "actions, as θ's rows" if rows == "actions" else "θ's rows"
+            facts.append(Fact("", f"{label}: {', '.join(working.theta_rows)}"))
+        elif key in working.givens and key not in (
+            *working.unused,
+            *_SAID_ELSEWHERE,
+            rows if rows == "actions" else "",
+        ):
             remark = " (default)" if key in working.defaults else ""
-            if key == "theta-rows" and working.theta_rows:
-                facts.append(Fact("", f"rows of θ: {', '.join(working.theta_rows)}"))
-                continue
             facts += [Fact(f.math, f.text + remark) for f in _facts_for(key, working.givens[key], style, brief)]
         facts += [
             Fact(_stated(style.inline, known.symbol, known.value)) for known in working.implied if known.id == key
@@ -231,6 +252,7 @@ def lay_out(working: Working, style: Style, steps: str = "auto") -> list[Block]:
         for s in working.steps.values()
         if (s.place.rank is None or s.place.rank < most) and not _restates_a_given(s, working)
     ]
+    shown = [step for step in shown if steps == "all" or not step.place.optional]
     if working.summaries:  # the final values repeat the last step's, and the result gives them
         shown = [step for step in shown if not (isinstance(step.term, Step) and step.kind.endswith("_new"))]
     blocks += _worked(working, shown, style, steps != "all")

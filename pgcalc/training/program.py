@@ -8,7 +8,7 @@ import sympy
 
 from pgcalc.methods import gaussian
 from pgcalc.methods.batch import State
-from pgcalc.methods.discrete import Discrete
+from pgcalc.methods.discrete import Direct, Discrete
 from pgcalc.methods.heads import Parameter, starting
 from pgcalc.methods.signals import discounted_sum
 from pgcalc.methods.update import Update
@@ -29,7 +29,7 @@ def run(random, gauss, parameters, step_size, critic_step_size, episodes, max_st
         try:
 {episode}
             sound = {soundness}
-        except (OverflowError, ZeroDivisionError):
+        except (ArithmeticError, ValueError):
             sound = False
         if not sound:
             # The run goes on with its last sound policy, and learns no more.
@@ -102,6 +102,7 @@ def write_program(plan: Update, environment: Environment, n_step: int | None) ->
         plan,
         actors=tuple(in_symbols(actor, "step_size") for actor in plan.actors),
         critic_learner=plan.critic_learner and in_symbols(plan.critic_learner, "critic_step_size"),
+        average_learner=plan.average_learner and in_symbols(plan.average_learner),
     )
     names, start = [entry.name for entry in _entries(plan.learned)], [float(decimal(e)) for e in _entries(parameters)]
     actions = (
@@ -135,11 +136,15 @@ def write_program(plan: Update, environment: Environment, n_step: int | None) ->
         episode = _BOOTSTRAPPING.format(
             act=_block(act, 1), n=n_step, value=_block(value, 3), backup=backup, learn=_block(learn, 2), returns=totals
         )
+    resets = [f"{entry} = 0.0" for trace in traces[0][0].traces for entry in arrays.entries(trace.value)]
     soundness = " and ".join(
         [f"all(abs(p) < {_LARGEST_SOUND} for p in ({', '.join(names)},))", *(["sigma_0 > 0.0"] * ("sigma_0" in names))]
     )
     source = _RUN.format(
-        names=", ".join(names), start=environment.start, episode=_block(episode.splitlines(), 3), soundness=soundness
+        names=", ".join(names),
+        start=environment.start,
+        episode=_block(resets + episode.splitlines(), 3),
+        soundness=soundness,
     )
     return Program(source, parameters, start)
 
@@ -151,7 +156,9 @@ def _acting(
     if isinstance(plan.policy, Discrete):
         totals = {f"below_{row}_{a}": total for a, total in enumerate(accumulate(trace.steps["pi"].value[:-1], add))}
         moves = [environment.move(row, action, event) for action, event in enumerate(events)]
-        return trace.prelude + assignments(totals), thresholds(list(totals), moves)
+        chances = ", ".join(map(code, trace.steps["pi"].value))
+        guard = [f"if min({chances}) <= 0.0: raise ValueError"] if isinstance(plan.policy, Direct) else []
+        return trace.prelude + guard + assignments(totals), thresholds(list(totals), moves)
     normal = plan.policy.at(trace, state, starting(*plan.learned))
     mean, sigma = symbol(f"mean_{row}"), symbol(f"spread_{row}")
     draw = gaussian.sampled(mean, sigma, symbol("z")).term.evaluate({})

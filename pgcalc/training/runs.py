@@ -34,7 +34,11 @@ class Run(NamedTuple):
 
 @lru_cache(maxsize=4)
 def _compiled(source: str) -> Any:
-    namespace: dict[str, Any] = {"exp": math.exp, "log": math.log, "sqrt": math.sqrt, "e": math.e}
+    namespace: dict[str, Any] = vars(math) | {
+        "sigmoid": lambda a: (1 + math.tanh(a / 2)) / 2,
+        "relu": lambda a: max(a, 0.0),
+        "step": lambda a: float(a > 0),
+    }
     exec(source, namespace)
     return namespace["run"]
 

@@ -10,6 +10,7 @@ from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import Coefficient, Scalar, is_symbolic
 
 Lines: TypeAlias = list[str]
+_OWN = ("sigmoid", "relu", "step")
 
 
 def indented(lines: Sequence[str], depth: int = 1) -> Lines:
@@ -45,7 +46,7 @@ def _floats(value: Scalar) -> Any:
 
 def code(value: Scalar) -> str:
     """Whole numbers are written as floats, which Python multiplies by floats faster."""
-    text = sympy.pycode(_floats(value), fully_qualified_modules=False)
+    text = sympy.pycode(_floats(value), fully_qualified_modules=False, user_functions={name: name for name in _OWN})
     return re.sub(r"(?<![\w.])(?<!e[-+])(\d+)(?![\w.])", r"\1.0", text)
 
 

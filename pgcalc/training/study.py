@@ -59,18 +59,22 @@ def environment_of(training: Training) -> Environment:
     return Tabular(training.mdp) if training.mdp else LaneKeeping()
 
 
+def _gamma(training: Training) -> Scalar:
+    return training.plan.batch[0].discounts[0].value
+
+
 def _described(training: Training) -> Working:
     in_force = training.tour.outline.conventions
     assert in_force is not None
     setup = Working("train", list(training.heading), training.givens, list(training.defaults), list(training.unused))
     setup.conventions = in_force.by_key()
     setup.notes = [*training.tour.notes, *([no_effect(training.unused)] if training.unused else [])]
-    setup.rules = [next(conventions.rules(in_force))] if training.tour.givens["gamma"] is not ONE else []
+    setup.rules = [next(conventions.rules(in_force))] if _gamma(training) is not ONE else []
     return setup
 
 
 def _best_return(training: Training) -> float | None:
-    stated, policy, gamma = training.givens, training.plan.policy, training.tour.givens["gamma"]
+    stated, policy, gamma = training.givens, training.plan.policy, _gamma(training)
     if (
         stated.get("env") == "corridor"
         and "x" in training.tour.givens.keys() - stated
@@ -78,6 +82,8 @@ def _best_return(training: Training) -> float | None:
         and "start" not in stated
     ):
         return float(decimal(solve("theorem", {"env": "corridor"}).results[0].value))
+    if training.mdp and "average-reward" in stated:  # an episode's total then depends on where it is cut
+        return None
     sigma = ZERO  # a spread that is learned can shrink to nothing
     if isinstance(policy, Gaussian) and len(policy.parameters) == 1:
         sigma = policy.at(Recorder(), training.plan.batch[0].states[0], starting(*policy.parameters)).sigma.evaluate({})
@@ -122,11 +128,12 @@ def _curve(training: Training, alpha: Scalar, runs: list[Run]) -> Curve:
         for start in range(0, episodes, window)
     ]
     middle = sorted(range(len(runs)), key=finals.__getitem__)[len(runs) // 2]
+    cuts = [] if "average-reward" in training.givens else [run.cut for run in runs]  # a continuing task is always cut
     learned = _learned(training, runs[middle].parameters)
     return Curve(
         alpha, [fmean(returns) for returns in zip(*(run.returns for run in runs), strict=True)], finals, typical,
-        cut_episodes=sum(sum(run.cut) for run in runs),
-        stuck_runs=sum(2 * sum(run.cut[-tenth:]) > tenth for run in runs),
+        cut_episodes=sum(map(sum, cuts)),
+        stuck_runs=sum(2 * sum(cut[-tenth:]) > tenth for cut in cuts),
         diverged_runs=sum(run.diverged for run in runs),
         learned=learned, policy=_policy(training, learned),
     )  # fmt: skip

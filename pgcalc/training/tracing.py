@@ -23,14 +23,21 @@ def symbol(name: str) -> Quantity:
     return Quantity(name, name, sympy.Symbol(name))
 
 
-def in_symbols(learner: Learner, rate: str) -> Learner:
-    """With a symbol for each entry of its parameter, and `weight` for γᵗ."""
+def _symbols_for(learner: Learner, stem: str) -> Quantity:
+    start = learner.parameter.start
+    assert start is not None
+    names = sympy.symbols(f"{stem}_:{len(arrays.entries(start.value))}")
+    return Quantity(stem, start.symbol, arrays.shaped_like(start.value, names))
+
+
+def in_symbols(learner: Learner, rate: str = "") -> Learner:
+    """With a symbol for each entry of its parameter and of its trace, and `weight` for γᵗ."""
     parameter = learner.parameter
-    assert parameter.start is not None
-    names = sympy.symbols(f"{parameter.name}_:{len(arrays.entries(parameter.start.value))}")
-    start = Quantity(parameter.name, parameter.symbol, arrays.shaped_like(parameter.start.value, names))
     return learner._replace(
-        parameter=parameter._replace(start=start), rate=symbol(rate), gamma=learner.gamma and symbol("weight")
+        parameter=parameter._replace(start=_symbols_for(learner, parameter.name)),
+        rate=symbol(rate) if rate else learner.rate,
+        gamma=learner.gamma and symbol("weight"),
+        first_trace=_symbols_for(learner, f"{parameter.name}_trace") if learner.decay else None,
     )
 
 
@@ -44,16 +51,17 @@ class Trace(Recorder):
         last_step = Episode(
             (state, State(None)), target, target, True, True, (Quantity("a", "a", action),), first_time=1
         )
-        self.results = replace(plan, batch=(last_step,)).work(self)
+        self.traces = [learner.first_trace for learner in plan.learners if learner.first_trace]
+        self.results = replace(plan, batch=(last_step,), new_policy_in=()).work(self)
 
     def keep(self, value: Value) -> Value:
         return value
 
-    def step(self, line: Line, labels: Labels = None, state: str | None = None, id: str = "") -> Step:
+    def step(self, line: Line, labels: Labels = None, state: str | None = None) -> Step:
         if line.kind == "pi":
             for exponents in {used for used in line.term.quantities() if isinstance(used, Step)}:
                 exponents.value = self._kept_finite(exponents.value)
-        return super().step(line, labels, state, id)
+        return super().step(line, labels, state)
 
     def _kept_finite(self, value: Value) -> Value:
         """Preferences are shifted or capped, which leaves π as it is and keeps exp from overflowing."""
@@ -70,8 +78,10 @@ class Trace(Recorder):
 
     def learning(self) -> Lines:
         """Lines that change the parameters."""
+        changes = [(step.before, step.value) for step in self.results if step.before is not None]
+        changes += [(trace.value, self.steps[trace.id].value) for trace in self.traces]
         changed: dict[str, Scalar] = {}
-        for step in (step for step in self.results if step.before is not None):
-            pairs = zip(arrays.entries(step.before), arrays.entries(step.value), strict=True)
+        for before, after in changes:
+            pairs = zip(arrays.entries(before), arrays.entries(after), strict=True)
             changed |= {old.name: new for old, new in pairs if new != old}
         return self.prelude + assignments(changed) or ["pass"]

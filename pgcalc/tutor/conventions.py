@@ -59,8 +59,8 @@ def _unequal(a: Step, b: Step) -> bool:
 
 def comparisons(working: Working, n: Notation) -> Iterator[str]:
     """These work the problem again, so they are made only for someone who will read them."""
-    ours = {step.id: step for step in working.results if step.before is not None}
-    time_steps = sum(len(summary.rows) for summary in working.summaries)
+    ours = {step.id: step for step in working.results if step.before is not None or step.id == "gradient"}
+    time_steps = sum(len(summary.rows) for summary in working.summaries[:1])
     if working.alternatives and (time_steps > _COMPARED_STEPS or working.cost > _COMPARED_NUMBERS):
         flags = listed((f"--{key} {choice}" for key, choice in working.alternatives), "or")
         yield f"Another convention is likely to change the answer: try {flags}."

@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 
 from pgcalc.errors import listed
+from pgcalc.methods.ascent import Ascent
+from pgcalc.methods.discrete import is_distribution
 from pgcalc.methods.gaussian import Gaussian
+from pgcalc.methods.objectives import Clipped
 from pgcalc.methods.running import Worked
 from pgcalc.methods.update import Update
 from pgcalc.question.question import Question
 from pgcalc.tutor.step_notes import number
 from pgcalc.working.arrays import Value, entries
-from pgcalc.working.precision import decimal, differs
+from pgcalc.working.linear_systems import Solution
+from pgcalc.working.precision import decimal, differs, sign
 from pgcalc.working.scalars import is_symbolic
 from pgcalc.working.steps import Note
 from pgcalc.working.terms import Quantity
 
 _DIVERGENCE_FACTOR = 10**4
+_MOST_OF_A_KIND = 5
 
 
 def _size(value: Value) -> Decimal:
@@ -45,7 +51,7 @@ def _steering(question: Question, worked: Worked) -> Iterator[Note]:
     if question.outline.lane and isinstance(getattr(plan, "policy", None), Gaussian):
         typed = (
             [a for episode in plan.batch for a in episode.actions]
-            if isinstance(plan, Update)
+            if isinstance(plan, Ascent)
             else [getattr(plan, "action", None)]
         )
         drawn = [step for step in worked.steps.values() if step.kind == "action"]
@@ -82,9 +88,40 @@ def _variances(worked: Worked) -> Iterator[Note]:
             yield f"Here {name} is worse than no baseline: it raises the variance. Only b* is sure to give the least."
 
 
+def _special_cases(question: Question, worked: Worked) -> Iterator[Note]:
+    givens = question.givens
+    if not givens.keys() & {"clip", "normalize", "natural", "model", "old-pi"}:
+        return
+    for step in worked.steps.values():
+        when = "" if step.place.t is None else f" at t = {step.place.t}"
+        if isinstance(step.term, Clipped) and decimal(step.term.parts[0].evaluate({})) in map(
+            decimal, step.term.limits({})
+        ):
+            yield f"The ratio{when} is exactly at an end of its range, where the gradient still flows, as in PyTorch."
+        if step.kind == "signal_spread" and not sign(step.value):
+            yield "The signals are all equal, so each becomes 0."
+        if isinstance(step.term, Solution) and step.term.singular:
+            yield "F is singular, so the direction is the shortest solution of F d = g."
+        if step.kind == "pi_new" and givens.get("policy") == "direct" and not is_distribution(step.value):
+            yield (
+                "The step takes θ to where the model gives ",
+                number(step.value),
+                ", which is not a distribution. Lower --alpha.",
+            )
+    if (
+        question.command == "policy"
+        and "pi" in worked.steps
+        and "old_pi" in worked.steps
+        and type(worked.steps["pi"].value) is tuple
+    ):
+        for id in sorted({"ratio", "kl_old_new", "kl_new_old"} - worked.steps.keys()):
+            yield f"{id} is left out: an action with probability 0 makes it infinite."
+
+
 def remarks(question: Question, worked: Worked) -> list[Note]:
     plan = question.outline.plan
     notes = [*question.notes, *_stated_values(question, worked), *_steering(question, worked), *_variances(worked)]
+    notes += islice(_special_cases(question, worked), _MOST_OF_A_KIND)
     if isinstance(plan, Update) and not plan.batch[0].lone:
         notes += _divergence(plan, worked)
     return [*notes, no_effect(question.unused)] if question.unused else notes

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from pgcalc.errors import listed
 from pgcalc.methods.acting import InState
+from pgcalc.methods.ascent import Ascent
 from pgcalc.methods.discrete import Discrete, OwnRow, Pick
+from pgcalc.methods.objectives import Clipped
 from pgcalc.methods.theory.theorem import Theorem
-from pgcalc.methods.update import Update
 from pgcalc.question.question import Question
 from pgcalc.working.arrays import Value, entries, is_matrix
 from pgcalc.working.notation import subscript
@@ -18,11 +19,11 @@ from pgcalc.working.scalars import ONE, ZERO, add, div, sub
 from pgcalc.working.steps import Note, Step
 from pgcalc.working.terms import Constant, Product, Quantity
 
-_SIGNALS = ("G", "delta", "advantage", "return")
+_SIGNALS = ("G", "delta", "advantage", "normalized", "return")
 _FIXED = {
     "mean_gradient": "Each π ∇ ln π is ∇π.",
-    "baseline_term": "The probabilities sum to 1 whatever θ is, so Σ π ∇ ln π = ∇1 = 0. "
-    "The mean gradient stays as it was.",
+    "grad_entropy": "Products of two vectors go entry by entry.",
+    "densities": "The dimensions are independent, so the arithmetic goes entry by entry.",
     "best_p": "The one root of J′(p) = 0 between 0 and 1.",
 }
 
@@ -48,6 +49,8 @@ def _action(step: Step, context: Context) -> Note:
     if isinstance(step.term, Pick):
         totals = tuple(accumulate(step.term.parts[0].evaluate({})[:-1], add)) or (ONE,)
         return "The running totals of π cut [0, 1) at ", number(totals), ", so ", draw, f" picks {step.choice}."
+    if type(draw.value) is tuple:
+        return ""
     distance = abs(decimal(draw.value))
     if distance <= 1:
         return "The draw is within one σ of the mean, like about 68 % of draws."
@@ -57,7 +60,7 @@ def _action(step: Step, context: Context) -> Note:
 
 
 def _band(step: Step, context: Context) -> Note:
-    beyond = context.question.outline.lane and max(abs(decimal(end)) for end in step.value) > 1
+    beyond = context.question.outline.lane and max(abs(decimal(end)) for end in entries(step.value)) > 1
     return f"About {step.kind[-2:]} % of draws fall here." + (
         " It reaches past the steering range [-1, 1]." if beyond else ""
     )
@@ -74,14 +77,14 @@ def _score(step: Step, context: Context) -> Note:
     plan, gap, pi = context.question.outline.plan, context.beside(step, "deviation"), context.beside(step, "pi")
     if gap and type(gap.value) is not tuple and sign(gap.value) == 0:
         return "a is the mean itself, so no outcome moves the mean."
-    if type(step.term) is Quantity or _is_zero(step.value) or not isinstance(plan, Update | InState):
+    if type(step.term) is Quantity or _is_zero(step.value) or not isinstance(plan, Ascent | InState):
         return ""
     if isinstance(plan.policy, OwnRow):
         return "With pi as one number, θ is the taken action's own row of a softmax."
     if gap and type(gap.value) is not tuple and (side := sign(gap.value)):
         where, way = ("above", "up") if side > 0 else ("below", "down")
         return f"a is {where} the mean, so a good outcome pulls the mean {way}."
-    action = context.beside(step, "action") or (plan.batch[0].actions[0] if isinstance(plan, Update) else plan.action)
+    action = context.beside(step, "action") or (plan.batch[0].actions[0] if isinstance(plan, Ascent) else plan.action)
     if not (pi and isinstance(plan.policy, Discrete) and isinstance(action, Quantity)):
         return ""
     name, chance = plan.policy.shown(action), pi.value[int(action.value)]
@@ -102,7 +105,7 @@ def _signal(step: Step, context: Context) -> Note:
         }
         return " ".join(f"{effect}: {listed(names[side])}." for side, effect in effects.items() if names[side])
     used = [quantity.kind if isinstance(quantity, Step) else quantity.id for quantity in step.term.quantities()]
-    if used[-1] not in ("V", "baseline") or "q" in used or (side := sign(step.value)) is None:
+    if len(used) < 2 or used[-1] not in ("V", "baseline") or "q" in used or (side := sign(step.value)) is None:
         return ""
     verdict = {1: "Better than", 0: "Just as", -1: "Worse than"}[side]
     return f"{verdict} {'the critic expected' if used[-1] == 'V' else 'the baseline'}."
@@ -138,7 +141,12 @@ def _what_moved(step: Step, context: Context) -> Note:
 
 def _new_mean(step: Step, context: Context) -> Note:
     old = context.steps.get("mu")
-    if old is None or type(old.value) is tuple or (side := sign(sub(step.value, old.value))) is None:
+    if (
+        old is None
+        or step.place.state
+        or type(old.value) is tuple
+        or (side := sign(sub(step.value, old.value))) is None
+    ):
         return ""
     mean = f"The mean in {step.state}" if step.state else "The mean"
     if side == 0:
@@ -152,12 +160,29 @@ def _new_policy(step: Step, context: Context) -> Note:
     disowned = any(
         s.implied is not None and differs(s.implied, s.value) for s in steps if s.kind in ("pi", "preferences")
     )
-    if old is None or disowned or old.carried or step.carried:
+    if old is None or disowned or min(map(decimal, step.value)) < 0 or old.carried or step.carried:
         return ""
     risen = [
         n for n, a, b in zip(step.labels or (), old.value, step.value, strict=True) if decimal(b) - decimal(a) > 1e-30
     ]
     return f"{listed(risen)} {'is' if len(risen) == 1 else 'are'} now more likely." if risen else ""
+
+
+def _baseline_term(step: Step, context: Context) -> Note:
+    zero = "The probabilities sum to 1 whatever θ is, so Σ π ∇ ln π = ∇1 = 0. The mean gradient stays as it was."
+    return zero if _is_zero(step.value) else ""
+
+
+def _surrogate(step: Step, context: Context) -> Note:
+    if not isinstance(step.term, Clipped) or not step.term.side({}):
+        return ""
+    if step.term.binds({}):
+        return "The clip binds, so no gradient flows from this sample."
+    return (
+        "r is out of range, but the min takes the unclipped term, so the gradient still flows."
+        if sign(step.value)
+        else ""
+    )
 
 
 def _next_value(step: Step, context: Context) -> Note:
@@ -166,7 +191,12 @@ def _next_value(step: Step, context: Context) -> Note:
 
 def _loss(step: Step, context: Context) -> Note:
     conventions = context.question.outline.conventions
-    discounted = conventions and conventions.gamma_t != "none" and conventions.discounts_differ
+    discounted = (
+        context.question.command == "update"
+        and conventions
+        and conventions.gamma_t != "none"
+        and conventions.discounts_differ
+    )
     return "The loss leaves out γᵗ, which these changes include." if discounted else ""
 
 
@@ -195,13 +225,13 @@ _BY_KIND: dict[str, Callable[[Step, Context], Note]] = {
     "action": _action, "band_68": _band, "band_95": _band, "pi": _pi, "grad_logpi": _score, "delta": _signal,
     "advantage": _signal, "theta_step": _change, "mu_step": _change, "theta_new": _what_moved, "mu_new": _new_mean,
     "pi_new": _new_policy, "V_next": _next_value, "loss": _loss, "grad_J_theorem": _by_the_theorem,
-    "grad_J": _differentiated, "J": _performance,
+    "baseline_term": _baseline_term, "surrogate": _surrogate, "grad_J": _differentiated, "J": _performance,
 }  # fmt: skip
 
 
 def annotate(context: Context) -> None:
     """A remark is made at the first time step only, apart from those that the step could not do without."""
     for step in context.steps.values():
-        if not step.place.rank or step.kind == "V_next" or step.choice:
+        if not step.place.rank or step.kind in ("V_next", "surrogate") or step.choice:
             note = _BY_KIND.get(step.kind)
             step.note = note(step, context) if note else _FIXED.get(step.kind, "")

@@ -93,7 +93,7 @@ def evaluate(expression: Any, values: Mapping[Any, Scalar]) -> Scalar:
         return power(base, int(exponent)) if expression.exp.is_Integer else exp(mul(exponent, ln(base)))
     if expression.is_Add or expression.is_Mul:
         return reduce(add if expression.is_Add else mul, parts)
-    return _FUNCTIONS[expression.func](*parts)
+    return FUNCTIONS[expression.func](*parts)
 
 
 def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: Scalar, b: Scalar) -> Scalar:
@@ -137,6 +137,8 @@ def div(a: Scalar, b: Scalar) -> Scalar:
     if a is ZERO or b is ONE:
         return a
     ask_for_numbers(b)
+    if a is b:
+        return ONE
     return _mixed(libmpi.mpi_div, operator.truediv, a, b) if type(a) is Approx or type(b) is Approx else a / b
 
 
@@ -190,7 +192,10 @@ def ln(a: Scalar) -> Scalar:
 
 
 def sqrt(a: Scalar) -> Scalar:
+    ask_for_numbers(a)
+    if type(a) is not Approx and a.is_negative:
+        raise ZeroDivisionError
     return Approx(libmpi.mpi_sqrt(_positive_bounds(a), BITS.get())) if type(a) is Approx else sympy.sqrt(a)
 
 
-_FUNCTIONS = {sympy.exp: exp, sympy.log: ln}
+FUNCTIONS: dict[Any, Callable[[Scalar], Scalar]] = {sympy.exp: exp, sympy.log: ln}

@@ -25,9 +25,11 @@ class Place(NamedTuple):
     episode: int | None = None
     t: int | None = None
     rank: int | None = None
+    state: str | None = None  # where the same is worked for each state
+    optional: bool = False  # a summary has its result, so it is shown only with every step
 
     def id(self, kind: str) -> str:
-        numbered = kind if self.t is None else f"{kind}_{self.t}"
+        numbered = f"{kind}_{self.state}" if self.state else kind if self.t is None else f"{kind}_{self.t}"
         return numbered if self.episode is None else f"ep{self.episode}_{numbered}"
 
 

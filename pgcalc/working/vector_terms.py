@@ -104,6 +104,32 @@ class Combination(Term):
         return _products(n, *(part.evaluate({}) for part in reversed(self.parts)))
 
 
+class Flat(Term):
+    """Every entry of an array, as one vector."""
+
+    __slots__ = ()
+
+    def evaluate(self, changed: Changed) -> Value:
+        return tuple(arrays.entries(self.parts[0].evaluate(changed)))
+
+    def write(self, n: Notation) -> Ink:
+        return n.value(self.evaluate({})) if n.numbers else self.parts[0].write(n)
+
+
+class Total(Term):
+    """The sum of a vector's entries."""
+
+    __slots__ = ()
+
+    def evaluate(self, changed: Changed) -> Value:
+        return arrays.total(self.parts[0].evaluate(changed))
+
+    def write(self, n: Notation) -> Ink:
+        if not n.numbers:
+            return n.prefixed("Σ", self.parts[0].write(n))
+        return n.sum([n.value(entry) for entry in self.parts[0].evaluate({})])
+
+
 class Mean(Term):
     """Σ π·v: the mean of one number, or one array, per outcome."""
 

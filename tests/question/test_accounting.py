@@ -13,6 +13,7 @@ from pgcalc.problem.givens import WORKING_COMMANDS
 LEFT = "update --state left --action -0.3 --alpha 0.1"
 # These may only confirm or name what the other givens already say, and the Given or Rules line shows them.
 CONFIRMING = {"policy", "algorithm", "state", "next-state", "states", "actions", "terminal", "gamma-t", "updates"}
+CONFIRMING |= {"theta-rows", "dones", "truncated"}
 
 
 def working(output):

@@ -39,7 +39,7 @@ def test_a_square_theta_over_one_hot_states_needs_its_rows_named(command, givens
 def test_a_matrix_that_fits_one_way_is_read_that_way_and_labelled(cli):
     line = "policy --theta '0,0;1,0;0,2' --states p,q,r --actions up,down --state q"
     assert close(cli(f"{line} --json").json["result"]["pi"][0], 1 / (1 + math.exp(-1)))
-    assert "rows of θ: p, q, r" in " ".join(cli(line).out.split())
+    assert "θ's rows: p, q, r" in " ".join(cli(line).out.split())
 
 
 def test_rows_that_did_not_matter_yet_are_not_guessed_after_a_pipe(cli):

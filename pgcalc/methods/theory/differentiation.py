@@ -6,13 +6,13 @@ from typing import Any
 
 import sympy
 
-from pgcalc.methods.discrete import Discrete
+from pgcalc.methods.discrete import Discrete, Softmax
 from pgcalc.methods.theory.bellman import Chain, backed_up, chain_row, solve_chain
 from pgcalc.methods.theory.mdp import Mdp
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.precision import decimal
-from pgcalc.working.scalars import ZERO, Scalar, add, evaluate, mul, sub
+from pgcalc.working.scalars import ZERO, Scalar, add, as_expression, evaluate, mul, sub
 from pgcalc.working.terms import Quantity
 
 
@@ -31,17 +31,18 @@ def value_gradient(mdp: Mdp, policy: Discrete, gamma: Scalar, chain: Chain, v: S
     assert theta is not None
     unknown = Quantity("theta", "θ", _symbols_like(theta.value, "t"))
     sides = {symbol: [ZERO] * len(v) for symbol in arrays.entries(unknown.value)}
+    at_theta = dict(zip(sides, arrays.entries(theta.value), strict=True))
     for row, state in enumerate(mdp.states):
         h = policy.head.forward(state, theta).evaluate({})
-        if type(h) is tuple:  # the same policy, and equal preferences stay exact
+        if isinstance(policy, Softmax):  # the same policy, and equal preferences stay exact
             h = arrays.combine(sub, h, max(h, key=decimal))
         letters = _symbols_like(h, "h")
         at = dict(zip(arrays.entries(letters), arrays.entries(h), strict=True))
         slopes = _slopes(policy.probabilities(policy.tempered(Quantity("h", "h", letters))).evaluate({}), tuple(at))
-        in_theta = arrays.entries(policy.head.forward(state, unknown).evaluate({}))
+        in_theta = map(as_expression, arrays.entries(policy.head.forward(state, unknown).evaluate({})))
         for preference, by_action in zip(in_theta, slopes, strict=True):
             weights = [evaluate(slope, at) for slope in by_action]
             effect = backed_up(*chain_row(mdp, row, weights, gamma, sum_to_one=False), v)
-            for symbol in preference.free_symbols:
-                sides[symbol][row] = add(sides[symbol][row], mul(preference.diff(symbol), effect))
+            for symbol in preference.free_symbols & sides.keys():
+                sides[symbol][row] = add(sides[symbol][row], mul(evaluate(preference.diff(symbol), at_theta), effect))
     return arrays.shaped_like(theta.value, (dv[mdp.start] for dv in solve_chain(chain.moves, list(sides.values()))))

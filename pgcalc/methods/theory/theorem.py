@@ -31,7 +31,7 @@ def _equations(
     if any(entry.free_symbols for entry in solution):
         solution = list(map(sympy.factor, solution))
     unknowns = [Quantity(kind, letter + subscript(number), y) for number, y in enumerate(solution, 1)]
-    steps = []
+    steps, whole = [], work.place
     for name, unknown, constant, row in zip(mdp.names, unknowns, constants, rows, strict=True):
         terms = [
             y if factor is ONE else Constant(factor) * y
@@ -41,8 +41,9 @@ def _equations(
         equation: Term = Sum(*([Constant(constant)] if constant is not ZERO or not terms else []), *terms)
         if unknown.value.free_symbols:
             equation = Typical(equation, Constant(unknown.value))
-        id = f"{kind}_{name}_" if f"{kind}_{name}" == ALL_VISITS.kind else f"{kind}_{name}"
-        steps.append(work.step(Line(f"{kind}_in_state", f"In {name}", unknown.symbol, equation), None, name, id))
+        work.place = whole._replace(state=f"{name}_" if f"{kind}_{name}" == ALL_VISITS.kind else name)
+        steps.append(work.step(Line(kind, f"In {name}", unknown.symbol, equation), None, name))
+    work.place = whole
     label = "Values" if kind == "v" else "Visits"
     return work.step(Line(kind, label, letter, Typical(Quantity(kind, letter, None), Stack(*steps))), mdp.names)
 
