@@ -114,10 +114,21 @@ def test_the_listed_ways_of_typing_values_are_read():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_opens_with_an_example_that_runs(cli, tmp_path, name):
     lines = [line.strip() for line in cli(f"{name} --help").out.splitlines() if line.strip()]
-    example = COMMANDS[name].example.splitlines()
+    example = [line.strip() for line in COMMANDS[name].example.splitlines() if line]
     assert lines[1 : 1 + len(example)] == example
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    assert manual.shell(COMMANDS[name].example, tmp_path).strip()
+    assert manual.shell(f"set -e\n{COMMANDS[name].example}", tmp_path).strip()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_short_help_fits_a_screen(cli, name):
+    shown = cli(f"{name} -h").out
+    assert len(shown.splitlines()) <= 45 and all(f"--{option}" in shown for option in COMMANDS[name].common.split())
+
+
+def test_full_help_has_every_option_and_the_layouts(cli):
+    shown = cli("update --help").out
+    assert "--max-kl" in shown and '--theta 1,0 --x "1,2;0,1"' in shown and "--max-kl" not in cli("update -h").out
 
 
 def test_help_offers_only_a_commands_own_options(cli):

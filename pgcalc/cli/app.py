@@ -14,7 +14,7 @@ import typer
 from pgcalc import __version__
 from pgcalc.cli.commands import COMMANDS
 from pgcalc.cli.dispatch import carry_out
-from pgcalc.cli.options import typer_command
+from pgcalc.cli.options import epilog, typer_command
 from pgcalc.cli.streams import ClosedPipe, complain, silence
 from pgcalc.errors import InputError
 from pgcalc.problem.givens import GIVENS
@@ -26,7 +26,7 @@ _HELP = """Exact, annotated working for policy-gradient exam numericals. Start w
 pgcalc update --state left --action -0.3 --alpha 0.01 --return 1
 
 Add --answer to have your own result marked, or run pgcalc practice.
-Each command's --help opens with an example."""
+A command's -h has examples and its common options, and --help has them all."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -55,7 +55,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
     for name, command in COMMANDS.items():
         if named in (None, name):
             function = typer_command(name, command, None if completing else flags, carry_out)
-            app.command(name, help=command.help, short_help=command.summary, rich_help_panel=command.panel)(function)
+            ending = epilog(name, command, brief="-h" in flags)
+            app.command(
+                name, help=command.help, short_help=command.summary, epilog=ending, rich_help_panel=command.panel
+            )(function)
     return app
 
 

@@ -32,43 +32,83 @@ PRACTICE_TOPICS = (
 _DERIVATIONS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
 
 
-def _working(summary: str, example: str, *extra: Option, long: bool = False, panel: str = _WORK) -> Command:
+def _working(
+    summary: str, example: str, common: str, *extra: Option, long: bool = False, panel: str = _WORK
+) -> Command:
     options = (_FROM, _ANSWER, *_STANDARD, *_SHOWING, _STEPS._replace(hidden=not long), _QUIET, *extra)
-    return Command(panel, summary, example, options)
+    return Command(panel, summary, example, options, common=f"{common} answer json")
 
+
+_UPDATES = """\
+# Gaussian lane keeping
+pgcalc update --state left --action -0.3 --alpha 0.01 --return 1
+
+# A softmax, with a row of θ for each action
+pgcalc update --theta "0.3,-0.2; 0.1,0.4" --x 1,2 --actions up,down \\
+    --action up --return 5 --alpha 0.1
+
+# Actor-critic
+pgcalc update --state left --action -0.3 --reward 0 --next-state center \\
+    --w 0.2,0.8,0.1 --gamma 0.9 --alpha 0.05 --alpha-w 0.1"""
 
 COMMANDS = {
     "update": _working(
         "The whole chain to the new parameters, for a step or an episode.",
-        "pgcalc update --state left --action -0.3 --alpha 0.01 --return 1",
+        _UPDATES,
+        "theta actions sigma state x action episode reward gamma baseline w next-state alpha alpha-w return",
         _PLOT,
         long=True,
     ),
-    "mu": _working("The Gaussian's mean, in one state or in each.", "pgcalc mu --theta -0.5,0,0.5 --state left"),
-    "policy": _working("The actions' probabilities, or the Gaussian density.", "pgcalc policy --preferences 2,1,0"),
-    "sample": _working("Draw an action, and show where draws tend to fall.", "pgcalc sample --state left --z 1", _PLOT),
-    "grad-logpi": _working("The score: the gradient of ln π(a|s).", "pgcalc grad-logpi --state left --action -0.3"),
+    "mu": _working(
+        "The Gaussian's mean, in one state or in each.",
+        "pgcalc mu --theta -0.5,0,0.5 --state left",
+        "theta state states x features",
+    ),
+    "policy": _working(
+        "The actions' probabilities, or the Gaussian density.",
+        "pgcalc policy --preferences 2,1,0",
+        "policy theta temperature actions sigma state x action preferences old-pi",
+    ),
+    "sample": _working(
+        "Draw an action, and show where draws tend to fall.",
+        "pgcalc sample --state left --z 1",
+        "theta actions sigma state x z u seed mu pi plot",
+        _PLOT,
+    ),
+    "grad-logpi": _working(
+        "The score: the gradient of ln π(a|s).",
+        "pgcalc grad-logpi --state left --action -0.3",
+        "policy theta model actions sigma learn-sigma state x action mu pi",
+    ),
     "return": _working(
-        "The return at every step, or the n-step returns.", "pgcalc return --rewards 10,15 --gamma 0.9", long=True
+        "The return at every step, or the n-step or λ-returns.",
+        "pgcalc return --rewards 10,15 --gamma 0.9",
+        "episode rewards gamma n-step lambda values dones from",
+        long=True,
     ),
     "td-error": _working(
         "The TD error δ, and with --alpha-w the critic's step.",
         "pgcalc td-error --reward 1 --gamma 0.9 --value 0.5 --next-value 0.8",
+        "x reward rewards gamma w values next-x terminal alpha-w value next-value",
         long=True,
     ),
     "advantage": _working(
         "Q - V for each action; along an episode, G - V or GAE.",
-        "pgcalc advantage --q 400,300,200,100 --value 200",
+        "pgcalc advantage --q 400,300,200,100 --value 200\n"
+        "pgcalc advantage --rewards 1,0,2 --values 0.5,1,1.5 --gamma 0.9 --lambda 0.8",
+        "rewards gamma baseline q lambda normalize values dones returns pi return value from",
         long=True,
     ),
     "gradient": _working(
         "Each episode's estimate of ∇J, their mean and their variance.",
         "pgcalc gradient --episode left,-0.3,1 --episode right,0.4,2",
+        "theta actions sigma states features episode gamma baseline credit normalize scores",
         long=True,
     ),
     "loss": _working(
         "A batch's loss: ratios, PPO's clip, value loss, entropy and KL.",
         "pgcalc loss --old-probs 0.4,0.5 --probs 0.6,0.45 --advantages 2,-1 --clip 0.2",
+        "clip entropy-coef value-coef normalize returns advantages probs log-probs old-probs old-log-probs from plot",
         _PLOT._replace(help="Draw the clipped objective: bare, in the terminal; or to a PNG or SVG."),
         long=True,
     ),
@@ -124,6 +164,7 @@ COMMANDS = {
     "theorem": _working(
         "The theorem on a small MDP, and what a baseline does.",
         "pgcalc theorem --env corridor --theta 0,0",
+        "theta gamma baseline q pi env from",
         long=True,
         panel=_THEORY,
     ),
@@ -148,5 +189,6 @@ COMMANDS = {
             *_SHOWING,
         ),
         (Argument("environment", "corridor, lane-keeping or an MDP file."),),
+        common="theta gamma algorithm alpha alpha-w seed episodes runs max-steps plot json",
     ),
 }

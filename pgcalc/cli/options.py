@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from pgcalc.errors import InputError, quoted
-from pgcalc.problem.givens import ALIASES, GIVENS, Given
+from pgcalc.problem.givens import ALIASES, GIVENS, SOFTMAX_LAYOUTS, Given
 
 
 class Option(NamedTuple):
@@ -34,10 +34,20 @@ class Command(NamedTuple):
     options: tuple[Option, ...]
     arguments: tuple[Argument, ...] = ()
     takes_givens: bool = True
+    common: str = ""  # the options that -h lists, if it does not list them all
 
     @property
     def help(self) -> str:
-        return f"\b{self.example}\n\n{self.summary}"
+        return "".join(f"\b{example}\n\n" for example in self.example.split("\n\n")) + self.summary
+
+
+def epilog(name: str, command: Command, brief: bool) -> str:
+    if brief and command.common:
+        return f"pgcalc {name} --help lists every option."
+    if name not in GIVENS["theta-rows"].commands.split():
+        return ""
+    gaussian = "θ and x vectors: a Gaussian, or a sigmoid      --theta 1,0 --x 1,2"
+    return "\n".join(["\bThe layouts of θ", gaussian, "And for a softmax:", *SOFTMAX_LAYOUTS])
 
 
 class Request(NamedTuple):
@@ -119,7 +129,9 @@ def typer_command(
     own = {option.name for option in command.options}
     givens = [_option_for(given, name) for key, given in GIVENS.items() if command.takes_givens and key not in own]
     options = [*givens, *command.options]
-    if flags is not None and flags <= {f"--{option.name}" for option in options}:
+    if flags and "-h" in flags and command.common:
+        options = [o._replace(panel="Options", hidden=o.name not in command.common.split()) for o in options]
+    elif flags is not None and flags <= {f"--{option.name}" for option in options}:
         options = [option for option in options if f"--{option.name}" in flags]
 
     def function(**typed: Any) -> None:

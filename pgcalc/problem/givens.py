@@ -51,11 +51,11 @@ GIVENS = {given.key: given for given in [
     *_group(
         "Policy",
         ("policy", "name", "", "gaussian, softmax, sigmoid or direct. Left out, the givens decide.", _POLICY),
-        ("theta", "parameters", "θ", "The policy's parameters: a vector, a matrix or a table.", f"mu {_POLICY}"),
+        ("theta", "parameters", "θ", "θ: a vector, a matrix or a table.", f"mu {_POLICY}"),
         ("theta-rows", "actions|states", "", "What the rows of a matrix θ are. features means states.", _POLICY),
         ("temperature", "positive", "τ", "τ in π = softmax(h/τ), also for a sigmoid.", _POLICY),
-        ("model", "text", "", "μ, h or π as a formula in θ1, θ2, … and x1, x2, … Part several by ;", f"mu {_POLICY}"),
-        ("actions", "names", "", "The names of the discrete actions, in order.", f"{_POLICY} loss"),
+        ("model", "text", "", "μ, h or π as formulas in θ1, θ2, … and x1, x2, …, parted by ;", f"mu {_POLICY}"),
+        ("actions", "names", "", "The discrete actions' names, in order.", f"{_POLICY} loss"),
         ("sigma", "spreads", "σ", "The Gaussian's standard deviation.", f"{_ACTING} train"),
         ("variance", "spreads", "σ²", "The Gaussian's variance, in place of sigma.", f"{_ACTING} train"),
         ("log-sigma", "row", "ln σ", "The logarithm of σ, in place of sigma.", f"{_ACTING} train"),
@@ -64,9 +64,9 @@ GIVENS = {given.key: given for given in [
     ),
     *_group(
         "State and action",
-        ("state", "name", "s", "The state's name. Built in: left, center, right.", _STATE),
+        ("state", "name", "s", "Its name. Built in: left, center, right.", _STATE),
         ("states", "names", "", "The states' names, in one-hot order.", f"{_STATE} theorem"),
-        ("x", "array", "x", "The feature vector; a matrix holds x(s,a), a row per action.", f"{_STATE} theorem"),
+        ("x", "array", "x", "The features, or a row of them per action.", f"{_STATE} theorem"),
         ("features", "features", "x", "A named state's features, as s0=1,2. Repeat for each.", f"{_STATE} theorem"),
         ("action", "action", "a", "The action taken: a number, or a name.", f"policy grad-logpi {_ASCENT}"),
         ("z", "row", "z", "A standard-normal draw, which gives a = μ + σz.", _ACTING),
@@ -80,7 +80,7 @@ GIVENS = {given.key: given for given in [
         ("reward", "number", "R", "The reward for this transition.", _CRITIC),
         ("rewards", "column", "R", "The rewards from this transition on.", f"{_SIGNAL} loss"),
         ("gamma", "proportion", "γ", "The discount.", f"{_SIGNAL} loss theorem train"),
-        ("baseline", "baseline", "b", "A number, a table by state, or the batch's mean or leave-one-out.",
+        ("baseline", "baseline", "b", "A number, a table by state, mean or leave-one-out.",
          f"advantage {_ASCENT} loss theorem train"),
         ("q", "by_name", "Q", "Q(s,a) for each action.", f"advantage {_ASCENT} theorem"),
         ("n-step", "count", "n", "How many rewards come before the bootstrap.", f"{_SIGNAL} loss train"),
@@ -192,7 +192,15 @@ GIVENS = {given.key: given for given in [
 ]}
 # fmt: on
 
-ALIASES = {"logits": "preferences", "normalise": "normalize"}
+SOFTMAX_LAYOUTS = (
+    'θ a matrix with a row per action, x a vector   --theta "1,0;0,1" --x 1,2',
+    "θ a matrix with a row per state or feature     add --theta-rows states",
+    'θ a vector, x a matrix with a row per action   --theta 1,0 --x "1,2;0,1"',
+    "θ a preference per action, and no x            --theta 1,0",
+    'θ a table of preferences by state              --theta "A=1,0; B=0,1"',
+    "θ the taken action's row, pi its probability   --theta 1,0 --x 1,2 --pi 0.3",
+)
+ALIASES = {"logits": "preferences"}
 # Givens that say the same thing in different ways. A flag displaces a file's alternatives to it.
 ALTERNATIVES = (
     ("sigma", "variance", "log-sigma", "theta-sigma"),

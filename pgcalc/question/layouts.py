@@ -8,6 +8,7 @@ from pgcalc.errors import InputError, MissingGiven, listed
 from pgcalc.methods import heads
 from pgcalc.methods.batch import State
 from pgcalc.methods.heads import Head, Parameter
+from pgcalc.problem.givens import SOFTMAX_LAYOUTS
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names
 from pgcalc.question.actions import action_names, by_action, named_actions
@@ -18,13 +19,7 @@ from pgcalc.working.arrays import Value, describe_shape, is_matrix, one_hot, sha
 from pgcalc.working.precision import differs
 from pgcalc.working.terms import Quantity
 
-LAYOUTS = """A softmax policy takes one of these layouts:
-  θ a matrix with a row per action, and x a vector   --theta "1,0;0,1" --x 1,2
-  θ a matrix with a row per state or feature         add --theta-rows states
-  θ a vector, and x a matrix with a row per action   --theta 1,0 --x "1,2;0,1"
-  θ a preference per action, and no x                --theta 1,0
-  θ a table of preferences by state                  --theta "A=1,0; B=0,1"
-  θ the taken action's row, and pi its probability   --theta 1,0 --x 1,2 --pi 0.3"""
+LAYOUTS = "\n  ".join(["A softmax policy takes one of these layouts:", *SOFTMAX_LAYOUTS])
 
 
 class Layout(NamedTuple):
