@@ -173,7 +173,29 @@ def gae(g, t):
     return discounted(errors(g)[t:], g["gamma"] * g["lambda"])
 
 
+def clipped(g, ratios, gains):
+    """Each step's objective, by cases, and then the loss."""
+    held = [min(r, 1 + g["clip"]) if gain > 0 else max(r, 1 - g["clip"]) for r, gain in zip(ratios, gains, strict=True)]
+    objectives = [r * gain for r, gain in zip(held, gains, strict=True)]
+    return [*objectives, -sum(objectives) / len(objectives)]
+
+
+def reused(g):
+    ratios = [new / old for new, old in zip(g["probs"], g["old-probs"], strict=True)]
+    first, second, _, loss = clipped(g, ratios, g["advantages"])
+    return [ratios[0], first, second, loss]
+
+
+def whole_loss(g):
+    gains = moved(g["returns"], -1, g["values"])
+    policy, value = clipped(g, g["ratios"], gains)[-1], dot(gains, gains) / 2
+    return [policy, value, policy + g["value-coef"] * value - g["entropy-coef"] * sum(g["entropies"]) / 2]
+
+
 BY_HAND = {
+    "Three steps, reused": reused,
+    "The wrong way": lambda g: clipped(g, g["ratios"], g["advantages"]),
+    "The whole loss": whole_loss,
     "Drifting left": lane("mu", "score", "new"),
     "Drifting right": lane("score", "new", "mu_new"),
     "A wobble in the middle": lane("score", "change", "mu_new"),

@@ -28,6 +28,7 @@ PRACTICE_TOPICS = (
     "episodes",
     "n-step",
     "gae",
+    "ppo",
 )
 _DERIVATIONS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
 

@@ -62,8 +62,9 @@ class Posed:
         """For each part, what each likely slip gives, likeliest first."""
         found = [(self.marker(part).outcomes(target.step), target.step.value) for part, target in self.asked]
         self._markers.clear()  # they are large, and a roster has many variants
+        timed = not {"gamma", "discounts", "episode", "rewards"}.isdisjoint(self.working.givens)
         return [
-            [each for each in outcomes if each.slip not in _OF_TIMING or _differs(each.value, right)]
+            [each for each in outcomes if each.slip not in _OF_TIMING or (timed and _differs(each.value, right))]
             for outcomes, right in found
         ]
 

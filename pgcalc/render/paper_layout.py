@@ -12,8 +12,8 @@ from pgcalc.quiz.stories import in_plain_text, pieces, plain_story
 from pgcalc.render.blocks import Block, Chains, Fact, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.hand_lines import HandLines
 from pgcalc.render.tex_notation import TexNotation
-from pgcalc.render.wording import asked_for, definitions, is_stated, order_of, without_flags
-from pgcalc.render.working_layout import as_asked, chain, given_facts
+from pgcalc.render.wording import asked_for, definitions, given, is_stated, order_of, without_flags
+from pgcalc.render.working_layout import as_asked, chain
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import BITS, START_BITS
@@ -65,7 +65,7 @@ def lay_out_setting(posed: Posed, style: Style) -> list[Block]:
     blocks = [Heading(question_title(posed)), *_story(posed.question.story, style)]
     if defined := definitions(posed, style):
         blocks.append(Passage("", defined))
-    return [*blocks, given_facts(replace(posed.working, defaults=[]), style)]
+    return [*blocks, given(posed, style)]
 
 
 def lay_out_question(posed: Posed, style: Style, usual: Rules) -> list[Block]:

@@ -1,35 +1,23 @@
 """A question in an exam's words: what is asked for, and the definitions that a student needs."""
 
 import re
+from dataclasses import replace
 
 from pgcalc.marking.names import Target
 from pgcalc.problem.givens import GIVENS
 from pgcalc.quiz.posing import Posed
-from pgcalc.render.blocks import Fact, Style
+from pgcalc.render import glossary
+from pgcalc.render.blocks import Fact, Facts, Style
+from pgcalc.render.working_layout import given_facts
 from pgcalc.working.arrays import is_matrix, shape
 from pgcalc.working.notation import Notation
 from pgcalc.working.steps import Step, say
 from pgcalc.working.terms import Quantity
 
 # Steps that define the model, as against those whose formulas a student should know.
-_DEFINED = {
-    "mu": "mean",
-    "sigma": "spread",
-    "preferences": "preferences",
-    "tempered": "scaled preferences",
-    "pi": "probabilities",
-}
+_DEFINED = {"mu": "mean", "sigma": "spread", "preferences": "preferences", "pi": "probabilities"}
 _NAMED_BY_FORMULA = ("deviation", "factor")
 _FLAG = r"--[a-z]"
-# What follows a given's symbol, where the symbol alone would not tell a student what it is.
-_GLOSSES = {
-    "next-x": "holds the next state's features",
-    "alpha-w": "is the critic's step size",
-    "baseline": "is the baseline",
-    "z": "is a standard normal draw",
-    "u": "picks the first action whose running total of probability is above it",
-    "rewards": "lists the rewards R₁, R₂ and so on, where R₁ follows the action at t = 0",
-}
 
 
 def without_flags(text: str) -> str:
@@ -50,7 +38,8 @@ def asked_for(target: Target) -> str:
     step = target.step
     label = step.label if step.label[:2].isupper() else step.label[0].lower() + step.label[1:]
     symbol = Notation().spell(step.term.write).text if step.kind in _NAMED_BY_FORMULA else step.symbol
-    text = f"the {label}" if step.kind.endswith(("_new", "_step")) else f"the {label} {symbol}".rstrip()
+    text = f"the {label}" if label.startswith(("new ", "change in ")) else f"the {label} {symbol}".rstrip()
+    text = text.replace("the standardised", "the standardised signal")
     if step.place.t is not None and not re.search("[₀-₉]", text):
         text += f" {'after the step ' if step.kind.endswith('_new') else ''}at t = {step.place.t}"
     if step.place.episode:
@@ -114,12 +103,29 @@ def _layout(posed: Posed, first: dict[str, Step]) -> list[str]:
         said.append(f"The first probability is that of {actions[0]}.")
     elif len(actions) > 1:
         said.append(f"The actions are in the order {', '.join(actions)}.")
-    if "pi" in first and is_stated(first["pi"]) and not shape(first["pi"].value):
+    if "mu" in first and shape(first["mu"].value):
+        said.append("Each entry of the action is drawn independently, with its own entry of μ.")
+    if "pi" in first and is_stated(first["pi"]) and not shape(first["pi"].value) and "theta" in givens:
         said.append("π is the probability of the action taken, and θ holds that action's own weights.")
     lane = ("left", "center", "right") if posed.working.heading[0] == "Lane keeping" else ()
     if (states := givens.get("states", lane)) and "features" not in givens and first.keys() & {"V", *_DEFINED}:
         said.append(f"The features x are one-hot, in the order {', '.join(states)}.")
     return said
+
+
+def _in_words(posed: Posed) -> dict[str, str]:
+    givens = posed.working.givens
+    return {
+        key: text
+        for (key, word), text in glossary.CHOICES.items()
+        if str(givens.get(key)) == word and key not in posed.working.unused
+    }
+
+
+def given(posed: Posed, style: Style) -> Facts:
+    """The givens that the definitions have not already put into words or formulas, with none marked as a default."""
+    left_out = [*posed.working.unused, *_in_words(posed), "model", "critic-model", "natural"]
+    return given_facts(replace(posed.working, defaults=[], unused=left_out), style)
 
 
 def definitions(posed: Posed, style: Style) -> list[Fact]:
@@ -132,16 +138,21 @@ def definitions(posed: Posed, style: Style) -> list[Fact]:
     facts += [Fact("", f"{sentence} ") for sentence in _layout(posed, first)]
     if critic := next((first[kind] for kind in ("V", "V_next") if kind in first and "w" in givens), None):
         facts += [Fact("", "The critic is "), Fact(_formula(critic, style), ". ")]
-    facts += [
-        Fact(style.inline.symbol(GIVENS[key].symbol)[0], f" {_GLOSSES[key]}. ") for key in _GLOSSES if key in givens
-    ]
+    in_words = _in_words(posed)
+    for key, gloss in glossary.SYMBOLS.items():
+        if key in givens and key not in in_words:
+            facts.append(Fact(style.inline.symbol(GIVENS[key].symbol)[0], f" {gloss}. "))
     said = ["An episode lists each step as (state, action, reward), from t = 0."] if "episode" in givens else []
-    if "rewards" in givens and type(values := givens.get("values")) is tuple:
+    if type(values := givens.get("values")) is tuple:
         said.append("V lists V(S₀), V(S₁) and so on.")
-        if len(values) == len(givens["rewards"]):
+        if len(values) == len(givens.get("rewards", ())) and givens.keys().isdisjoint(
+            ("dones", "next-values", "forever")
+        ):
             said.append("The last reward ends the episode.")
     if working.command == "update" and working.heading[1:]:
         said.append(f"The algorithm is {working.heading[1]}.")
+    said += in_words.values()
+    said += [sentence for kind, sentence in glossary.CONVENTIONS.items() if kind in first]
     said += [without_flags(say(rule, style.prose)) for rule in working.rules]
     if "carry" in givens:
         said.append(f"Round each step to {givens['carry']} places, and carry the rounded value on.")

@@ -1,10 +1,12 @@
 """Quiz files, their numbers and stories, and the paper and key made from them."""
 
+import re
 from fractions import Fraction
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from manual import ROOT
 from quizzes import FIXED, VARIED
 
 from pgcalc.errors import InputError
@@ -98,3 +100,19 @@ def test_a_slip_that_would_pass_is_warned_of(solve, old, new, slip):
 def test_a_fault_in_the_file_is_named(solve, old, new, said):
     ran = solve(VARIED.replace(old, new))
     assert (ran.status, ran.out) == (2, "") and said in ran.err and "q.toml" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("example", "said"),
+    [
+        ("ppo-loss", "no factor of 1/2"),
+        ("gradient", "mean return of the others"),
+        ("group-advantages", "over n - 1"),
+        ("tanh-policy", "tanh(θ₁ x₁ + θ₂ x₂)"),
+        ("softmax-state-rows", "θ has a column for each action"),
+        ("traces", "the critic's trace"),
+    ],
+)
+def test_a_paper_puts_conventions_into_words(cli, example, said):
+    paper = " ".join(cli(f"solve '{ROOT}/examples/further/{example}.toml' --paper").out.split())
+    assert said in paper and not re.search("--|(model|credit|normalize) =", paper)

@@ -1,10 +1,14 @@
 """Issuing variants, and finding each student's again."""
 
+import shlex
 import shutil
 import subprocess
 
 import pytest
+from manual import ROOT
 from quizzes import LABELS, TOTALS, VARIED, answers, as_csv, export, read_csv
+
+from pgcalc.render.latex import ENDING, PREAMBLE
 
 ROSTER = "id,name,email\n" + "".join(f"{n},Pupil No{(n - 500) // 2},u{n}@example.org\n" for n in range(500, 508))
 
@@ -101,6 +105,18 @@ def test_a_refusal_writes_nothing(cli, tmp_path, line, files, said):
     ran = cli(line, files=files)
     assert ran.status == 2 and said in ran.err
     assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_every_kind_of_question_compiles(cli, tmp_path):
+    examples = shlex.join(map(str, sorted((ROOT / "examples" / "further").glob("*.toml"))))
+    lines = [f"solve {examples} --paper"]
+    lines += [f"practice '{path}' --seed 1 --key" for path in sorted((ROOT / "pgcalc/quiz/topics").glob("*.toml"))]
+    body = "".join(cli(f"{line} --format latex --fragment").out for line in lines)
+    (tmp_path / "all.tex").write_text(PREAMBLE + body + ENDING, "utf-8")
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"], capture_output=True)
+    assert body.count("Answer:") > 100 and "U+" not in body
+    assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout[-1500:]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
