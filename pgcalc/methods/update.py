@@ -1,7 +1,8 @@
 """The plan for `update`: the objectives, ascended step by step over a batch."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pgcalc.methods.ascent import Ascent
 from pgcalc.methods.batch import Episode, State, count_steps
@@ -11,6 +12,7 @@ from pgcalc.methods.objectives import Sample
 from pgcalc.methods.recorder import Line, Recorder
 from pgcalc.methods.signals import AtTime
 from pgcalc.working.precision import holds_symbol
+from pgcalc.working.scalars import Diverged
 from pgcalc.working.steps import Place, Step, Summary
 from pgcalc.working.terms import Quantity, Series, Sum, Term
 
@@ -102,14 +104,20 @@ class _Updating:
     def afterwards(self, sample: Sample) -> None:
         if self.plan.new_policy_in and (change := self.actors[0].change):
             new: Current = {actor.name: actor.value for actor in self.actors if actor.value}
-            self.policy_after = self.policy.afterwards(self.work, sample.state, sample.distribution, new, change)
+            self.policy_after = self.new_policy(sample.state, sample.distribution, new, change)
+
+    def new_policy(self, state: State, before: Any, new: Current, change: Term) -> Step | None:
+        """A formula may have no value at the new θ, which is a result all the same."""
+        with suppress(ZeroDivisionError, Diverged):
+            return self.policy.afterwards(self.work, state, before, new, change)
+        return None
 
     def show_new_policy(self, new: Current) -> None:
         rows: list[list[Quantity | str]] = []
         for state in self.plan.new_policy_in:
             name = state.name if self.policy.head.features else None
             self.work.place = Place(f"The new policy in {name or 'every state'}", state=name, optional=True)
-            if step := self.policy.afterwards(self.work, state, None, new, new["theta"]):
+            if step := self.new_policy(state, None, new, new["theta"]):
                 rows.append([name or "any", step])
                 column = f"{step.symbol} ({', '.join(step.labels)})" if step.labels else step.symbol
         if rows:

@@ -12,11 +12,15 @@ from pgcalc.methods.policy import Policy
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names
 from pgcalc.question.actions import ACTION_KEYS, lone_action
+from pgcalc.question.gaussians import stated_density
 from pgcalc.question.ledger import Ledger
+from pgcalc.question.needs import Needs
 from pgcalc.question.old_policy import OLD_KEYS, read_old_policy
-from pgcalc.question.policies import Needs, policy_name, read_policy, setting, stated_density
+from pgcalc.question.policies import policy_name, read_policy, setting
 from pgcalc.question.question import Outline
 from pgcalc.question.states import LANE_STATES, States
+
+_OF_ONE_STATE = ("state", "x", "pi", "preferences", "mu", "old-pi", "old-preferences", "old-mu", "z", "u", "seed")
 
 
 def one_state(givens: Ledger) -> States:
@@ -51,17 +55,20 @@ def with_density(givens: Ledger, policy: Policy[Any]) -> Policy[Any]:
     return replace(policy, stated_density=stated_density(givens)) if isinstance(policy, Gaussian) else policy
 
 
-def policy(givens: Ledger) -> Outline:
-    by_state = givens.any_of("states", "features") or isinstance(givens.peek("theta"), Table)
-    every = bool(by_state) and not givens.any_of(
-        "state", "x", "pi", "preferences", "mu", *OLD_KEYS[:2], *OLD_KEYS[3:], "z", "u", "seed"
-    )
-    states = one_state(givens)
+def _policy_and_states(givens: Ledger) -> tuple[Policy[Any], States]:
+    """In every state, if the policy depends on the state and nothing speaks of just one."""
     needs = Needs.COMPARISON if givens.any_of(*OLD_KEYS) else Needs.DISTRIBUTION
-    chosen = givens.attempt(lambda: read_policy(givens, states, needs)) if every else read_policy(givens, states, needs)
-    if chosen is None:  # it depends on the state, and none is named
+    listed = givens.any_of("states", "features") or isinstance(givens.peek("theta"), Table)
+    states = one_state(givens)
+    if listed and not givens.any_of(*_OF_ONE_STATE):
+        if stateless := givens.attempt(lambda: read_policy(givens, states, needs)):
+            return stateless, states
         states = _every_state(givens)
-        chosen = read_policy(givens, states, needs)
+    return read_policy(givens, states, needs), states
+
+
+def policy(givens: Ledger) -> Outline:
+    chosen, states = _policy_and_states(givens)
     chosen = with_density(givens, chosen) if givens.any_of(*ACTION_KEYS) else chosen
     action = lone_action(givens, chosen) if givens.any_of(*ACTION_KEYS) or isinstance(chosen, OwnRow) else None
     old = read_old_policy(givens, chosen, action is not None) if givens.any_of(*OLD_KEYS) else None

@@ -51,7 +51,7 @@ def by_action(givens: Ledger, key: str, actions: Names | None = None) -> Value:
             for name in given.names:
                 actions.place(name, "the actions")
         given = given.ordered(actions).values
-    if arrays.is_matrix(given):
+    if arrays.is_matrix(given) and key != "theta":
         raise InputError(f"{key}: give one for each action. A row for each step is for pgcalc loss.")
     if actions and len(given) != len(actions):
         raise InputError(f"{key} has {len(given)} entries, but there are {len(actions)} actions: {listed(actions)}.")

@@ -13,32 +13,31 @@ from pgcalc.methods.policy import Policy
 from pgcalc.methods.recorder import Stated
 from pgcalc.methods.signals import Signal
 from pgcalc.problem.text import Names
-from pgcalc.question import cost
+from pgcalc.question import cost, signals
 from pgcalc.question.acting import scoring_policy, with_density
 from pgcalc.question.actions import lone_action, read_action
+from pgcalc.question.algorithms import ALGORITHMS, choose_algorithm
 from pgcalc.question.conventions import conventions_for
-from pgcalc.question.experience import read_experience
 from pgcalc.question.ledger import Ledger
+from pgcalc.question.needs import Needs
 from pgcalc.question.old_policy import OLD_KEYS, read_old_policy
-from pgcalc.question.policies import Needs, read_policy, setting
-from pgcalc.question.signals import ALGORITHMS, SignalReader, choose_algorithm
+from pgcalc.question.policies import read_policy, setting
+from pgcalc.question.returns import Experience
 from pgcalc.working.arrays import Value, describe_shape, entries, is_matrix, shape, shaped_like
 from pgcalc.working.terms import Quantity
 
 _NEED_THE_POLICY = ("learn-sigma", "theta-sigma", "loss", "q", "clip", "entropy-coef")
 
 
-class AscentReader:
+class AscentReader(Experience):
     def __init__(self, givens: Ledger, learns: bool) -> None:
-        self.givens = givens
-        self.states, self.batch = read_experience(givens)
+        super().__init__(givens)
         self.policy, scores = self._policy_and_scores()
-        self.signals = SignalReader(givens, self.states, self.batch)
         self.algorithm = choose_algorithm(givens, whole_episodes=not self.batch[0].lone)
         self.has_critic = self.algorithm != "reinforce" and "baseline" not in givens
         critic_learns = learns and self.has_critic and "alpha-w" in givens
         self.conventions = conventions_for(givens, self.batch, self.algorithm, critic_learns, timed=learns)
-        self.ascent = Ascent(self.batch, self.policy, self._signal(), self.signals.critic, self._objectives(), scores)
+        self.ascent = Ascent(self.batch, self.policy, self._signal(), self.critic, self._objectives(), scores)
 
     def _acted(self) -> Policy[Any]:
         """The policy. The batch gets its actions, as that policy reads them."""
@@ -78,19 +77,21 @@ class AscentReader:
         return acted or bare, (stated,)
 
     def _signal(self) -> Signal:
-        reader, policy, timing = self.signals, self.policy, self.conventions.updates or "sequential"
+        policy, timing = self.policy, self.conventions.updates or "sequential"
         if self.conventions.critic_learns and "normalize" in self.givens and timing in ("sequential", "per-episode"):
             raise InputError("normalize needs every signal before the critic changes. Give --updates summed or mean.")
 
         def worked_out() -> Signal:
             if "q" not in self.givens:
                 as_it_goes = self.conventions.critic_learns and timing == "sequential"
-                return reader.unless_stated("delta", lambda: reader.of(self.algorithm, as_it_goes))
+                return signals.unless_stated(
+                    self, "delta", lambda: signals.read_signal(self, self.algorithm, as_it_goes)
+                )
             if not isinstance(policy, Discrete) or isinstance(policy, OwnRow):
-                raise InputError("q needs discrete actions, with the policy and the action taken. Or give --advantage.")
-            return reader.action_values(Names(policy.actions), lambda: policy)
+                raise InputError("q needs a discrete policy and the action taken. Or give --advantage.")
+            return signals.action_values(self, Names(policy.actions), lambda: policy)
 
-        return reader.standardised(reader.unless_stated("advantage", worked_out))
+        return signals.standardised(self, signals.unless_stated(self, "advantage", worked_out))
 
     def _objectives(self) -> tuple[objectives.Objective, ...]:
         givens, policy = self.givens, self.policy
@@ -121,7 +122,7 @@ class AscentReader:
         return policy, name, "one step" if steps == 1 else f"{episodes}{steps} steps"
 
     def cost(self) -> int:
-        policy, critic = self.policy, self.signals.critic
+        policy, critic = self.policy, self.critic
         size = cost.size([*policy.parameters, critic.parameter]) or len(entries(self.givens.peek("scores", ((0,),))[0]))
         size *= len(self.ascent.objectives) + len(self.givens.any_of("clip", "trace", "trace-w")[:1])
         size += max((len(entries(x.value)) for x in policy.head.features.values()), default=0) // 4

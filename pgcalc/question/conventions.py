@@ -6,7 +6,7 @@ from pgcalc.methods.critics import LinearCritic
 from pgcalc.methods.learning import Learner
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.question import Conventions
-from pgcalc.question.signals import SignalReader
+from pgcalc.question.returns import Experience
 from pgcalc.working.scalars import ONE, ZERO
 from pgcalc.working.terms import Quantity, Term
 
@@ -49,19 +49,19 @@ def trace_decay(givens: Ledger, key: str, batch: Batch) -> Term | None:
     return decay if "average-reward" in givens or batch[0].lone else givens.quantity("gamma") * decay
 
 
-def critic_learner(reader: SignalReader, conventions: Conventions) -> Learner:
-    givens, batch, parameter = reader.givens, reader.batch, reader.critic.parameter
+def critic_learner(run: Experience, conventions: Conventions) -> Learner:
+    givens, batch, parameter = run.givens, run.batch, run.critic.parameter
     if parameter is None or parameter.start is None:
         raise MissingGiven("alpha-w: there is no critic to update. Give --w, --values or --value.")
-    if parameter.name == "V" and not reader.first.lone:
+    if parameter.name == "V" and not run.first.lone:
         raise InputError(
             "alpha-w: a column of values cannot learn. Give an --episode, with --w or a table of --values."
         )
     givens.take(parameter.start.id)
-    if isinstance(reader.critic, LinearCritic):  # its gradient is needed even where the value is stated
+    if isinstance(run.critic, LinearCritic):  # its gradient is needed even where the value is stated
         for episode in batch:
             for t in episode.times:
-                reader.values.look_up(episode, t)
+                run.values.look_up(episode, t)
     gamma = gamma_t(givens, batch, conventions.gamma_t == "both")
     return Learner(parameter, givens.quantity("alpha-w"), gamma, trace_decay(givens, "trace-w", batch))
 

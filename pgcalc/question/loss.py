@@ -6,11 +6,13 @@ from pgcalc.methods.batch_signals import AsAdvantage
 from pgcalc.methods.loss import Likelihoods, Loss
 from pgcalc.question import cost
 from pgcalc.question.actions import action_index, action_names
+from pgcalc.question.algorithms import algorithm_along_rewards
 from pgcalc.question.columns import column
-from pgcalc.question.experience import read_experience
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.question import Outline
-from pgcalc.question.signals import SignalReader
+from pgcalc.question.returns import Experience
+from pgcalc.question.signals import read_signal, standardised
+from pgcalc.question.targets import value_each_state
 from pgcalc.working.arrays import is_matrix
 from pgcalc.working.terms import Quantity
 
@@ -41,11 +43,11 @@ def loss(givens: Ledger) -> Outline:
         raise MissingGiven(
             "advantages is missing. Give --advantages, or the --returns or --rewards that they come from."
         )
-    reader = SignalReader(givens, *read_experience(givens, along_rewards=True))
-    rows, valued = count_steps(reader.batch), bool(reader.values.listed)
+    run = Experience(givens, along_rewards=True)
+    rows, valued = count_steps(run.batch), bool(run.values.listed)
     if "values" in givens and not valued:
         raise InputError("values: loss takes a column of them, with an entry for each step.")
-    signal = AsAdvantage(reader.of(reader.along_rewards() if valued else "reinforce"))
+    signal = AsAdvantage(read_signal(run, algorithm_along_rewards(givens, lone=False) if valued else "reinforce"))
     ratios = column(givens, "ratios", rows)
     needs_pi = not ratios or givens.any_of("ref-probs", "ref-log-probs", "preferences")
     new = _likelihoods(givens, "", rows) if needs_pi else None
@@ -57,7 +59,7 @@ def loss(givens: Ledger) -> Outline:
             "clip needs the old policy. Give --old-probs, --old-log-probs, --old-preferences or --ratios."
         )
     if valued:
-        reader.value_each_state()
+        value_each_state(run)
     entropies = column(givens, "entropies", rows)
     needed = {
         "value-coef": (valued, "--values"),
@@ -68,7 +70,7 @@ def loss(givens: Ledger) -> Outline:
         if not needed[key][0]:
             raise MissingGiven(f"{key} has nothing to multiply. Give {needed[key][1]}.")
     plan = Loss(
-        reader.batch, reader.standardised(signal), reader.critic if valued else None,
+        run.batch, standardised(run, signal), run.critic if valued else None,
         new, old, reference, ratios, entropies,
         returns=column(givens, "returns", rows) if valued else (),
         clip=givens.optional("clip"),
@@ -84,4 +86,4 @@ def loss(givens: Ledger) -> Outline:
         else "The policy-gradient loss"
     )
     heading = name, "one sample" if rows == 1 else f"{rows:,} samples"
-    return Outline(plan, heading, cost=cost.numbers_worked(givens, reader.batch, cost.ACTING + 2 * actions))
+    return Outline(plan, heading, cost=cost.numbers_worked(givens, run.batch, cost.ACTING + 2 * actions))

@@ -13,8 +13,8 @@ from pgcalc.methods.recorder import Stated
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import Names
 from pgcalc.question.actions import by_action, probabilities
+from pgcalc.question.gaussians import check_dimensions
 from pgcalc.question.ledger import Ledger
-from pgcalc.question.policies import check_dimensions
 from pgcalc.working.arrays import Value, describe_shape, shape
 from pgcalc.working.precision import decimal, sign
 from pgcalc.working.terms import Quantity

@@ -1,50 +1,35 @@
-"""Which policy a problem has, with as much of it as the command needs."""
+"""Which policy a problem has, and the givens of a discrete one."""
 
-from enum import IntEnum
 from typing import Any
 
 from pgcalc.errors import InputError, MissingGiven, about
 from pgcalc.methods.discrete import Direct, Discrete, OwnRow, Sigmoid, Softmax
-from pgcalc.methods.gaussian import Gaussian, LogSpread, Spread, Variance
 from pgcalc.methods.heads import Head
 from pgcalc.methods.policy import Policy
 from pgcalc.methods.recorder import Stated
-from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.problem import Problem
 from pgcalc.problem.readers import read_choice
 from pgcalc.problem.text import Names
 from pgcalc.question.actions import action_index, action_names, by_action, named_actions, probabilities
+from pgcalc.question.gaussians import SPREAD_KEYS, read_gaussian
 from pgcalc.question.layouts import (
     LAYOUTS,
     Layout,
-    dimensions_layout,
-    linear_layout,
     model_layout,
     softmax_layout,
     vector_layout,
 )
 from pgcalc.question.ledger import Ledger
-from pgcalc.question.states import LANE_SIGMA, States
-from pgcalc.working.arrays import Value, entries, is_matrix
+from pgcalc.question.needs import Needs, as_far_as_known, is_one_number, stated_output, take_theta
+from pgcalc.question.states import States
+from pgcalc.working.arrays import Value, is_matrix
 from pgcalc.working.notation import Notation
-from pgcalc.working.precision import decimal, sign
+from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, sub
 from pgcalc.working.terms import Quantity
 
 POLICIES = ("gaussian", "softmax", "sigmoid", "direct")
-SPREAD_KEYS = ("sigma", "variance", "log-sigma", "theta-sigma")
-
-
-class Needs(IntEnum):
-    """How much of the policy a command works out. Each level includes those before it."""
-
-    PARAMETERS = 0
-    OUTPUT = 1
-    DISTRIBUTION = 2
-    COMPARISON = 3  # with an old policy
-    SCORE = 4
-    EXPECTATIONS = 5  # sums over every action
 
 
 def policy_name(problem: Problem) -> str:
@@ -61,98 +46,11 @@ def policy_name(problem: Problem) -> str:
         return "softmax"
     if "pi" not in problem:
         return "gaussian"
-    return "gaussian" if _one_number(problem["pi"]) and any(key in problem for key in SPREAD_KEYS) else "softmax"
-
-
-def _one_number(value: Any) -> bool:
-    return type(value) is tuple and len(value) == 1
+    return "gaussian" if is_one_number(problem["pi"]) and any(key in problem for key in SPREAD_KEYS) else "softmax"
 
 
 def setting(givens: Ledger, states: States) -> str:
     return "Lane keeping" if states.lane else f"{policy_name(givens.problem).capitalize()} policy"
-
-
-def take_theta(givens: Ledger, head: Head) -> Head:
-    """Count the given that holds θ as used."""
-    if head.theta.start is None:
-        raise MissingGiven("theta is missing. Give --theta, such as --theta 0.5,0.25.")
-    givens.take(head.theta.start.id, head.theta.start.value)
-    return head
-
-
-def _as_far_as_known(givens: Ledger, states: States, layout: Layout) -> Head:
-    known = None if "scores" in givens else givens.attempt(lambda: layout.head(states.acted_in))
-    return known or layout.head()
-
-
-def _output(
-    givens: Ledger, states: States, layout: Layout, key: str, value: Value = None
-) -> tuple[Stated | None, Head | None]:
-    """The output as it is stated under `key`, and the head if θ and x can give it."""
-
-    def head() -> Head:
-        return take_theta(givens, layout.head(states.acted_in))
-
-    start = layout.theta.start
-    if start and start.id == key:
-        return None, head()
-    if key in givens and states.acted_in[0].tag == "episode":
-        raise InputError(f"{key} describes one state, so it cannot stand for all of them here. Use --theta alone.")
-    return givens.unless_stated(key, head, value)
-
-
-def _spread(givens: Ledger, states: States, learned: bool) -> Spread:
-    key = next(iter(givens.any_of(*SPREAD_KEYS)), "sigma")
-    if "learn-sigma" in givens and key == "variance":
-        raise InputError("learn-sigma learns sigma or log-sigma, not the variance. Give --sigma or --log-sigma.")
-    if key not in givens and not states.lane:
-        raise MissingGiven(
-            "sigma is missing. Give --sigma, --variance or --log-sigma; only lane keeping has a default."
-        )
-    value = givens.take(key, LANE_SIGMA)
-    learned = learned and (bool(givens.take("learn-sigma")) or key == "theta-sigma")
-    if key == "theta-sigma":
-        weights = givens.parameter(key, value, states.one_hot_names)
-        return LogSpread(linear_layout(states, weights, key, "Gaussian").head(states.acted_in), learned)
-    kind = {"sigma": Spread, "variance": Variance, "log-sigma": LogSpread}[key]
-    return kind(Head(givens.parameter(key, value), {}), learned)
-
-
-def check_dimensions(givens: Ledger, key: str, dimensions: int) -> None:
-    """A spread may be one number for every dimension."""
-    size = len(entries(givens.peek(key)))
-    if key in givens and size != dimensions and (size > 1 or key.endswith("mu") or key == "z"):
-        advice = f" {NO_DECIMAL_COMMA}" if dimensions == 1 else ""
-        raise InputError(
-            f"{key} has {size} entries, but the action has {dimensions} dimension{'s' * (dimensions > 1)}.{advice}"
-        )
-
-
-def _gaussian(givens: Ledger, states: States, needs: Needs) -> Gaussian:
-    if "model" in givens:
-        layout, dimensions = model_layout(givens, states, "μ")
-    elif "mu" in givens and "theta" not in givens and (states.example() is None or type(givens.peek("mu")) is tuple):
-        layout, dimensions = Layout(Head, givens.parameter("mu", givens.peek("mu"))), len(entries(givens.peek("mu")))
-    elif is_matrix(givens.peek("theta")):
-        layout, dimensions = dimensions_layout(givens, states)
-    else:
-        layout, dimensions = vector_layout(givens, states, "Gaussian"), 1
-    for key in ("mu", "z", *SPREAD_KEYS[:3]):
-        check_dimensions(givens, key, dimensions)
-    if needs == Needs.PARAMETERS:
-        return Gaussian(_as_far_as_known(givens, states, layout))
-    stated, head = _output(givens, states, layout, "mu")
-    if needs >= Needs.SCORE:
-        head = layout.head(states.acted_in)
-    spread = _spread(givens, states, needs >= Needs.SCORE) if needs >= Needs.DISTRIBUTION else None
-    return Gaussian(head or layout.head(), spread, stated, dimensions=dimensions)
-
-
-def stated_density(givens: Ledger) -> Stated | None:
-    stated = givens.take("pi")
-    if stated is not None and (not _one_number(stated) or sign(stated[0]) != 1):
-        raise InputError("pi: for a Gaussian policy it is the density at the action, one number above 0.")
-    return stated and Stated(Quantity("pi", "π", stated[0]), checkable=True)
 
 
 def _own_row(givens: Ledger, states: States, needs: Needs) -> OwnRow:
@@ -185,7 +83,7 @@ def _sigmoid_layout(givens: Ledger, states: States) -> Layout:
             raise InputError("model: a sigmoid policy has one formula, its logit.")
         return layout._replace(actions=actions)
     layout, theta = vector_layout(givens, states, "sigmoid")._replace(actions=actions), givens.peek("theta")
-    if states.explicit or not (_one_number(theta) or (theta is None and states.example() is None)):
+    if states.explicit or not (is_one_number(theta) or (theta is None and states.example() is None)):
         return layout
 
     def always_one(state: object) -> Quantity:
@@ -198,14 +96,14 @@ def _sigmoid_layout(givens: Ledger, states: States) -> Layout:
 def _stated_preferences(givens: Ledger, kind: type[Discrete], actions: Names) -> Value:
     if "preferences" not in givens or kind is Softmax:
         return givens.peek("preferences") and by_action(givens, "preferences", actions)
-    if not _one_number(givens.peek("preferences")):
+    if not is_one_number(givens.peek("preferences")):
         raise InputError("preferences: a sigmoid policy has one, θᵀx. For one per action, use --policy softmax.")
     return givens.peek("preferences")[0]
 
 
 def _stated_pi(givens: Ledger, actions: Names, needs: Needs) -> Value:
     pi = givens.peek("pi")
-    if _one_number(pi):  # a sigmoid's
+    if is_one_number(pi):  # a sigmoid's
         if "action" in givens and action_index(givens, actions, givens.peek("action"), "action"):
             raise InputError(f"pi: one number could be π({actions[0]}) or the taken action's. Give both probabilities.")
         pi = pi[0], sub(ONE, pi[0])
@@ -217,10 +115,10 @@ def _stated_pi(givens: Ledger, actions: Names, needs: Needs) -> Value:
 def _discrete(givens: Ledger, states: States, needs: Needs, kind: type[Discrete], layout: Layout) -> Discrete:
     def preferences() -> tuple[Stated | None, Head | None]:
         givens.take("temperature")
-        return _output(givens, states, layout, "preferences", _stated_preferences(givens, kind, layout.actions))
+        return stated_output(givens, states, layout, "preferences", _stated_preferences(givens, kind, layout.actions))
 
     if needs == Needs.PARAMETERS:
-        return kind(_as_far_as_known(givens, states, layout), layout.actions, givens.optional("temperature"))
+        return kind(as_far_as_known(givens, states, layout), layout.actions, givens.optional("temperature"))
     stated_pi, worked = givens.unless_stated("pi", preferences, _stated_pi(givens, layout.actions, needs))
     stated_preferences, head = worked or (None, None)
     if needs >= Needs.SCORE:
@@ -234,7 +132,7 @@ def _by_formulas(givens: Ledger, states: States, needs: Needs, name: str) -> Dis
     if "model" not in givens:
         raise MissingGiven('model is missing. A direct policy gives each probability as a formula, as "θ; 1 - θ".')
     layout, formulas = model_layout(givens, states, "π" if name == "direct" else "h")
-    if formulas == 1 or _one_number(givens.peek("pi")):
+    if formulas == 1 or is_one_number(givens.peek("pi")):
         raise InputError(f"model: a {name} policy has a formula, and a probability, for each action. Part them with ;")
     layout = layout._replace(actions=action_names(givens, formulas, "model"))
     if name == "softmax":
@@ -248,12 +146,12 @@ def read_policy(givens: Ledger, states: States, needs: Needs) -> Policy[Any]:
     givens.take("policy")
     name = policy_name(givens.problem)
     if name == "gaussian":
-        return _gaussian(givens, states, needs)
+        return read_gaussian(givens, states, needs)
     if name == "sigmoid":
         return _discrete(givens, states, needs, Sigmoid, _sigmoid_layout(givens, states))
     if name == "direct" or "model" in givens:
         return _by_formulas(givens, states, needs, name)
-    if _one_number(givens.peek("pi")):
+    if is_one_number(givens.peek("pi")):
         return _own_row(givens, states, needs)
     layout = softmax_layout(givens, states, differentiated=needs >= Needs.SCORE)
     givens.theta_rows = tuple(layout.theta.labels or ())

@@ -1,27 +1,26 @@
 """From a command and its givens to the question that they ask."""
 
-from collections.abc import Callable
-
 from pgcalc.problem.problem import Problem
-from pgcalc.question import acting, evaluating
+from pgcalc.question import acting, evaluating, updates
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.question import Outline, Question
-from pgcalc.question.updates import gradient, update
 
 
-def _theorem(givens: Ledger) -> Outline:
-    from pgcalc.question.theorem import theorem
+def _outline(command: str, givens: Ledger) -> Outline:
+    """The rarer questions are imported only when they are asked, to keep start-up short."""
+    match command:
+        case "theorem":
+            from pgcalc.question.theorem import theorem as ask
+        case "loss":
+            from pgcalc.question.loss import loss as ask
+        case "update" if "natural" in givens:
+            from pgcalc.question.natural import natural as ask
+        case _:
+            return _COMMON[command](givens)
+    return ask(givens)
 
-    return theorem(givens)
 
-
-def _loss(givens: Ledger) -> Outline:
-    from pgcalc.question.loss import loss
-
-    return loss(givens)
-
-
-COMMANDS: dict[str, Callable[[Ledger], Outline]] = {
+_COMMON = {
     "mu": acting.mu,
     "policy": acting.policy,
     "sample": acting.sample,
@@ -29,17 +28,15 @@ COMMANDS: dict[str, Callable[[Ledger], Outline]] = {
     "return": evaluating.return_,
     "td-error": evaluating.td_error,
     "advantage": evaluating.advantage,
-    "update": update,
-    "gradient": gradient,
-    "loss": _loss,
-    "theorem": _theorem,
+    "update": updates.update,
+    "gradient": updates.gradient,
 }
 
 
 def resolve(command: str, problem: Problem) -> Question:
     """Every given is now used, refused, or listed as unused or as overruled by a stated value."""
     givens = Ledger(problem)
-    outline = COMMANDS[command](givens)
+    outline = _outline(command, givens)
     return Question(
         command,
         outline,

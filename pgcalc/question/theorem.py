@@ -11,7 +11,8 @@ from pgcalc.question.acting import one_state
 from pgcalc.question.actions import by_action
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.mdps import corridor_givens, read_mdp
-from pgcalc.question.policies import Needs, policy_name, read_policy
+from pgcalc.question.needs import Needs
+from pgcalc.question.policies import policy_name, read_policy
 from pgcalc.question.question import Outline
 from pgcalc.question.states import States, read_baselines
 from pgcalc.working.arrays import entries

@@ -13,12 +13,12 @@ from pgcalc.problem.numbers import Table, read_vector
 from pgcalc.problem.problem import Problem
 from pgcalc.problem.text import Names
 from pgcalc.question import cost
+from pgcalc.question.algorithms import choose_algorithm
 from pgcalc.question.critics import CRITIC_KEYS
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.mdps import corridor_givens, read_mdp
 from pgcalc.question.question import Question
 from pgcalc.question.resolve import resolve
-from pgcalc.question.signals import choose_algorithm
 from pgcalc.question.states import LANE_STATES
 from pgcalc.working.scalars import ONE, ZERO
 

@@ -136,3 +136,8 @@ def test_the_policy_in_every_state_and_after_an_episode():
     assert close([solution.steps[id].value for id in ("entropy_p", "log_pi_p")], [math.log(2), [-math.log(2)] * 2])
     after = pgcalc.solve("update", givens, episode="p,a,2,q,b,0", gamma=1, alpha=1).steps
     assert close(after["pi_new_p"].value[0], 1 / (1 + math.exp(-2))) and after["pi_new_q"].value == [0.75, 0.25]
+
+
+def test_a_step_to_where_the_model_has_no_value_is_still_given():
+    solution = pgcalc.solve("update", model="ln(θ)", theta=1, sigma=1, action=-2, return_=1, alpha=1)
+    assert solution.result == {"theta_new": [-1]} and "mu_new" not in solution.steps

@@ -67,3 +67,9 @@ def test_features_by_state_and_action_follow_the_order_of_actions():
 def test_logits_are_preferences(cli):
     assert cli("policy --logits 0,ln(3) --quiet").out == "[0.25, 0.75]\n"
     assert pgcalc.solve("policy", logits=[0, 0]).result == {"pi": [0.5, 0.5]}
+
+
+def test_a_table_of_rows_by_action():
+    assert pgcalc.solve("policy", theta="down=0,1; up=1,1", x="ln(3),1", actions="up,down").result == {
+        "pi": [0.75, 0.25]
+    }
