@@ -7,7 +7,7 @@ from pgcalc.errors import InputError
 if TYPE_CHECKING:
     from pgcalc.api import Lesson, Report, Solution, SolvedStep, Training, derive, load, solve, train
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = ["InputError", "Lesson", "Report", "Solution", "SolvedStep", "Training", "derive", "load", "solve", "train"]
 
 
