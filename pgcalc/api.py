@@ -23,6 +23,7 @@ from pgcalc.working.steps import Working
 
 if TYPE_CHECKING:
     from pgcalc.marking.marker import Marker, Marks
+    from pgcalc.sheets.sheet import MarkedSheet
     from pgcalc.training.study import Study
 
 Format = Literal["table", "json", "markdown", "latex"]
@@ -119,11 +120,13 @@ class Solution(Output):
 
     def check(self, answers: Any, *, places: Any = None, tolerance: Any = None) -> "Report":
         """Mark answers: a mapping by step, a sheet's text, a list of ID=VALUE, or the first result's value."""
-        from pgcalc.marking.lines import answers_in, named_answers, read_sheet
+        from pgcalc.marking.lines import answers_in, named_answers
 
         marker = self.marker(places, tolerance)
         if isinstance(answers, str):
-            return Report(self.working, marker.mark(*read_sheet(marker.names, answers)))
+            from pgcalc.sheets.sheet import mark_sheet
+
+            return SheetReport(self.working, mark_sheet(marker, answers))
         if isinstance(answers, Mapping):
             read = [each for name, value in answers.items() for each in named_answers(marker.names, str(name), value)]
         elif isinstance(answers, list | tuple) and all(isinstance(line, str) for line in answers):
@@ -162,6 +165,39 @@ class Report(Output):
 
         output = json_output.as_dict(self.working, read_digits(digits))
         return output | {"notes": output["notes"] + self._marks.notes} | marks_entry(self._marks)
+
+
+class SheetReport(Report):
+    """One student's working, marked line by line."""
+
+    def __init__(self, working: Working, sheet: "MarkedSheet") -> None:
+        super().__init__(working, sheet.marks)
+        self._sheet = sheet
+
+    @property
+    def passed(self) -> bool:
+        return self._sheet.passed
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        """For each line of working: its number, its verdict, its step, the slips that reproduce it, and a hint."""
+        from pgcalc.render.sheet_layout import sheet_entry
+
+        return sheet_entry(self._sheet)["lines"]
+
+    @property
+    def first_wrong_line(self) -> int | None:
+        return self._sheet.first_wrong_line
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        from pgcalc.render.sheet_layout import lay_out_sheet
+
+        return lay_out_sheet(self.working, self._sheet, style)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        from pgcalc.render.sheet_layout import sheet_entry
+
+        return super().to_dict(digits) | sheet_entry(self._sheet)
 
 
 class Lesson(Output):

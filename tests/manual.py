@@ -61,7 +61,10 @@ LIMITS = {
     "Episodes × runs × step sizes in `train`": limits.TRAINING_EPISODES,
     "Bytes in a problem file, or in a line of JSON Lines": limits.FILE_BYTES,
     "Values in a problem file": limits.FILE_VALUES,
-    "Bytes in an answer sheet or a class's CSV": limits.CLASS_BYTES,
+    "Lines on a sheet of working": limits.SHEET_LINES,
+    "Characters on one line of a sheet": limits.SHEET_LINE_LENGTH,
+    "Characters on a sheet": limits.SHEET_LENGTH,
+    "Bytes in a class's CSV": limits.CLASS_BYTES,
     "Bytes in pgcalc's own output, read back": limits.OUTPUT_BYTES,
 }
 

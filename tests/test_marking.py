@@ -204,8 +204,7 @@ def test_a_slip_that_other_answers_rule_out_is_not_named():
 
 
 def test_a_line_that_may_hold_an_answer_is_never_passed_over():
-    with pytest.raises(pgcalc.InputError, match="line 2"):
-        marks(STEP, "mu = -0.5\nI got theta_new to be [0, 0, 0]")
+    assert marks(STEP, "mu = -0.5\nI got theta_new to be [0, 0, 0]")["theta_new"]["verdict"] == "wrong"
 
 
 def test_a_sheet_as_written(cli):

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
-from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.text import Names, name_key, plain
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
@@ -92,9 +91,6 @@ class StepNames:
         final = [step for step in found if step.id == step.kind]
         return as_written if len(as_written) == 1 else final if len(final) == 1 else found
 
-    def knows(self, name: str) -> bool:
-        return bool(self._steps(name)) and name.casefold() not in ("step", "a")
-
     def series(self, name: str) -> list[Target]:
         """The time steps of a number such as G, in order, if that is what the name means."""
         found = sorted(self._steps(name), key=lambda step: step.place.t or 0)
@@ -134,13 +130,6 @@ class StepNames:
             about_it[0]
             if len(indexes) == 1 and about_it and (len(about_it) == 1 or about_it[0].place.t is None)
             else None
-        )
-
-    def given_named(self, name: str) -> str | None:
-        """The given that a line such as α = 0.01 restates."""
-        spelling = _spelling(name)
-        return next(
-            (key for key in self.working.givens if spelling in (_spelling(key), _spelling(GIVENS[key].symbol))), None
         )
 
     def _unknown(self, name: str) -> InputError:

@@ -143,3 +143,32 @@ def quiz_class(random, students):
         record.append(f"s{number},{a},{total},{w},{h}")
         export.append(f"s{number}," + ",".join(f'"{cell}"' for cell in cells))
     return "\n".join(record) + "\n", "\n".join(export) + "\n"
+
+
+def sheet(random):
+    """A five-step episode, and 40 lines of working on it. At the third step σ is not squared."""
+    states, theta = ("left", "center", "right"), [-0.5, 0, 0.5]
+    walk = [(random.randrange(3), tenths(random) + 0.05, random.randint(1, 3)) for _ in range(5)]
+    episode = " -> ".join(f"({states[s]}, {a:.2f}, {r})" for s, a, r in walk)
+    problem = {"find": "update", "theta": list(theta), "sigma": 0.4, "episode": episode, "gamma": 0.9, "alpha": 0.01}
+    lines, returns = (
+        ["**Given:** θ = [-0.5, 0, 0.5], γ = 0.9, α = 0.01", "σ² = 0.4² = 0.16", "Returns, backwards:"],
+        [0],
+    )
+    for t, (_, _, reward) in reversed(list(enumerate(walk))):
+        lines.append(f"G_{t} = {reward} + 0.9 × {returns[0]:.4f} = {reward + 0.9 * returns[0]:.4f}")
+        returns.insert(0, reward + 0.9 * returns[0])
+    for t, (s, a, _) in enumerate(walk):
+        below, old = 0.4 if t == 2 else 0.16, theta[s]
+        factor = (a - old) / below
+        theta[s] += 0.01 * returns[t] * factor
+        lines += [
+            f"t = {t} ({states[s]})",
+            f"μ = θᵀx = {old:.4f}",
+            f"a - μ = {a:.2f} - ({old:.4f}) = {a - old:.4f}",
+            f"∇ ln π = {a - old:.4f}/{below} = {factor:.4f}",
+            f"θ_{states[s]} ← {old:.4f} + 0.01 × {returns[t]:.4f} × ({factor:.4f})",
+            f"   = {theta[s]:.4f}",
+        ]
+    lines += ["So the new parameters are", "θ = [{:.4f}, {:.4f}, {:.4f}]".format(*theta)]
+    return problem, "\n".join(lines)

@@ -51,7 +51,8 @@ def targets(random):
         ("One step, table", STEP, 9),
         ("One step, JSON", [*STEP, "--json"], 9),
         ("`update --help`", ["update", "--help"], 9),
-        ("One sheet, full slip search", [*STEP, "--answer", "theta_new=-0.123,0,0.5"], 9),
+        ("One answer, full slip search", [*STEP, "--answer", "theta_new=-0.123,0,0.5"], 9),
+        ("A 40-line sheet with one error", ["check", *map(saved, ("walk.json", "walk.txt"), inputs.sheet(random))], 9),
     ]
     for size, repeats in ((1000, 3), (10000, 1)):
         jobs += [

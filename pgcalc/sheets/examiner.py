@@ -1,0 +1,218 @@
+"""Asks two things of each claim: is its own arithmetic true, and is it the right thing to have worked out?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pgcalc.errors import listed, quoted
+from pgcalc.marking.answers import Answer
+from pgcalc.marking.marker import Mark, Marker
+from pgcalc.sheets.candidates import STRAINED, Candidate
+from pgcalc.sheets.catalogue import Catalogue
+from pgcalc.sheets.claims import Claim
+from pgcalc.sheets.headings import When
+from pgcalc.sheets.numbers import Numbers, distance, is_worked_as
+from pgcalc.sheets.sides import Side
+from pgcalc.working.notation import Notation
+
+# A line has the first of these that any statement on it has.
+WORST_FIRST = ("wrong", "skipped", "follow-through", "rounding", "correct")
+ARITHMETIC_ONLY = "Its arithmetic is right, but it could not be matched to anything in the problem."
+_TRIED = 12
+_CARRIES_ON = "It carries on from your earlier error."
+
+
+@dataclass
+class Finding:
+    claim: Claim
+    verdict: str | None  # None for a formula
+    hint: str = ""
+    marks: list[Mark] = field(default_factory=list)
+    line: int = 0  # where it goes wrong
+    # It was let pass without being placed, or by straining its name. If an error comes of it, it takes the blame.
+    doubted: bool = False
+    miscalculated: bool = False
+
+    def skip(self, why: str) -> None:
+        self.verdict, self.hint, self.marks = "skipped", why, []
+
+
+class Examiner:
+    """Goes through a sheet once. `blamed` holds claims that get no benefit of the doubt, and what each attempts."""
+
+    def __init__(self, marker: Marker, catalogue: Catalogue, blamed: Mapping[Claim, Candidate | None]) -> None:
+        self.marker, self.catalogue, self.blamed = marker, catalogue, blamed
+        self.numbers = Numbers(catalogue)
+        self.marks: list[Mark] = []
+        self.answered: set[tuple[object, int]] = set()
+
+    def examine(self, claim: Claim) -> Finding:
+        finding = self._finding(claim, claim.value) if claim.value else self._formula(claim)
+        self.marks += finding.marks
+        self.answered |= {(mark.answer.step, at) for mark in finding.marks for at in mark.answer.positions}
+        self.numbers.note(claim, finding.verdict, finding.marks, finding.doubted)
+        return finding
+
+    def _finding(self, claim: Claim, value: Side) -> Finding:
+        if claim in self.blamed:
+            if meant := self.blamed[claim]:
+                return self._judged(claim, value, meant)
+            hint = f"Nothing in this problem comes to {value.text}, and a later line uses it."
+            return Finding(claim, "wrong", hint, line=next(iter(claim.numeric), value).line)
+        likely = claim.likely
+        is_series = (claim.sure and not claim.loose) or distance(
+            [each.numbers[0] for each in claim.series], value.numbers
+        ) < 0.05
+        if claim.series and is_series and not any(distance(each.numbers, value.numbers) < 0.01 for each in likely):
+            return self._in_turn(claim, value)
+        if fitting := self._fitting(likely, value) or self._fitting(claim.candidates, value):
+            return self._judged(claim, value, fitting)
+        if not likely or not claim.sure:
+            return self._unnamed(claim, value)
+        if (
+            self.numbers.errors
+            and (repeated := self._judged(claim, value, self.meant(claim))).verdict == "follow-through"
+        ):
+            return repeated
+        # It may be another quantity, rightly worked, under a name that this student uses differently.
+        if claim.loose and not claim.is_answer and not self.numbers.false_step(claim, strictly=True):
+            return self._unnamed(claim, value)
+        if (len(claim.right_sides) > 1 or not (claim.is_plain or claim.is_answer)) and any(
+            each.is_worked for each in self.numbers.places_of(value)
+        ):
+            if claim.loose or self.numbers.false_step(claim, strictly=False):
+                return self._unnamed(claim, value)
+            hint = f"{value.text} belongs to this problem, but it is not the problem's {claim.label}."
+            return Finding(claim, "skipped", hint, doubted=True)
+        return self._judged(claim, value, self.meant(claim))
+
+    def _fitting(self, candidates: list[Candidate], value: Side) -> Candidate | None:
+        """The reading under which the value earns its mark."""
+        by_value = sorted(
+            candidates,
+            key=lambda each: (round(distance(each.numbers, value.numbers), 9), each.cost, self._is_answered(each)),
+        )
+        tried = [each for each in by_value[:_TRIED] if distance(each.numbers, value.numbers) < 0.2]
+        if self.numbers.errors:
+            tried += sorted(candidates, key=lambda each: (each.cost // 2, self._is_answered(each)))[: 3 * _TRIED]
+        return next((each for each in dict.fromkeys(tried) if self.marker.fits(each.answer(value), self.marks)), None)
+
+    def _is_answered(self, candidate: Candidate) -> bool:
+        return (candidate.item.step, candidate.positions[0]) in self.answered
+
+    def meant(self, claim: Claim) -> Candidate:
+        """Which reading a wrong value is an attempt at. A bare θ is the new one once the work has begun."""
+        begun = claim.is_worked or any(mark.answer.step.kind not in ("given", "part", "G") for mark in self.marks)
+        numbers = claim.value.numbers if claim.value else []
+
+        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, float]:
+            repeated = each.item.t is not None and self._is_answered(each)
+            return (
+                (each.item.step.before is None) == begun,
+                each.cost + (0 if each.moves else 2),
+                repeated,
+                distance(each.numbers, numbers),
+            )
+
+        return min(claim.likely, key=unlikeliness)
+
+    def _judged(self, claim: Claim, value: Side, meant: Candidate) -> Finding:
+        mark = self.marker.judge(meant.answer(value), self.marks)
+        if false := self.numbers.false_step(claim, strictly=mark.verdict == "wrong"):
+            return self._miscalculated(claim, *false, [mark if mark.earns else Mark(mark.answer, "wrong", false[1:])])
+        if mark.earns:
+            stale = (
+                claim.statement.is_last and claim.is_exact and claim.when == When() and not meant.name
+            )  # θ′ before the last step
+            if self._is_answered(meant):  # or a value kept from an earlier time step
+                stale |= any(
+                    each.item.kind == meant.item.kind and each.item.t is not None and not self._is_answered(each)
+                    for each in claim.likely
+                )
+            return Finding(claim, mark.verdict, mark.hint, [mark], doubted=meant.cost >= STRAINED or stale)
+        if self.numbers.explain(claim, mark.answer) or self._gathers(mark.answer):
+            return Finding(claim, "follow-through", _CARRIES_ON, [Mark(mark.answer, "follow-through", (_CARRIES_ON,))])
+        if claim.is_worked and not mark.slips and (strange := self.numbers.strange(claim.numeric[0])):
+            reason = f"Neither the question nor your lines above give {listed(map(str, strange), 'or')}."
+            mark = mark._replace(reasons=(reason,))
+        sides = (side if side.entries else claim.formulas.filled_in(side) for side in claim.right_sides)
+        at = next((side for side in sides if side.entries and distance(side.numbers, value.numbers) < 0.02), value)
+        return Finding(claim, "wrong", _contrast(mark), [mark], at.line_of_worst(meant.numbers))
+
+    def _miscalculated(self, claim: Claim, line: int, why: str, marks: list[Mark]) -> Finding:
+        if claim.statement.hedged and claim not in self.blamed:
+            return Finding(claim, "skipped", why, doubted=True)
+        return Finding(claim, "wrong", why, marks, line, miscalculated=True)
+
+    def _gathers(self, answer: Answer) -> bool:
+        """Whether a vector only collects entries that each earn their mark, some of them after an error."""
+        pairs = list(zip(answer.positions, answer.entries, strict=True))[: 2 * _TRIED]
+        verdicts = {self.marker.fits(answer._replace(positions=(at,), entries=(it,)), self.marks) for at, it in pairs}
+        return "follow-through" in verdicts and None not in verdicts and len(pairs) == len(answer.entries)
+
+    def _in_turn(self, claim: Claim, value: Side) -> Finding:
+        """A list with a number for each time step, taken in the order in which they are worked."""
+        marks: list[Mark] = []
+        order = list(self.marker.working.steps.values())
+        for each, entry in sorted(
+            zip(claim.series, value.entries, strict=True), key=lambda pair: order.index(pair[0].item.step)
+        ):
+            text = str(entry.value if entry.digits is None else entry.digits)
+            answer = each.answer(value)._replace(entries=(entry,), text=text)
+            marks.append(self.marker.judge(answer, [*self.marks, *marks]))
+        worst = min(marks, key=lambda mark: WORST_FIRST.index(mark.verdict))
+        return Finding(claim, worst.verdict, worst.hint if worst.earns else _contrast(worst), marks, value.line)
+
+    def _unnamed(self, claim: Claim, value: Side) -> Finding:
+        """With no name to go by, the value must show what it is."""
+        found, named = self.numbers.places_of(value), bool(claim.likely)
+        found = [each for each in found if self.catalogue.is_timely(each.item, claim.when)] or found
+        solid = [each for each in found if is_worked_as(claim, each)]
+        found = solid or found
+        if (
+            false := self.numbers.false_step(
+                claim, strictly=not found or distance(claim.numeric[0].numbers, value.numbers) > 0.03
+            )
+            if claim.numeric
+            else None
+        ):
+            meant = self.numbers.places_of(claim.numeric[0]) if claim.numeric[0].shape == value.shape else []
+            return self._miscalculated(
+                claim, *false, [Mark(each.answer(value), "wrong", false[1:]) for each in meant[:1]]
+            )
+        if claim.misfit and not solid and not claim.is_worked:
+            return Finding(claim, "skipped", claim.misfit, doubted=True)
+        if claim.is_named and found and not solid and not self.numbers.carries_error(claim):
+            return Finding(claim, "skipped", f"It is not clear what {quoted(claim.label)} stands for.", doubted=True)
+        # A lone short number may match by chance, so it is not taken as their value for a step.
+        telling = claim.is_worked or len("".join(map(str, value.written)).strip("0.")) > 1
+        unanswered = [each for each in self.catalogue.shaped(value.shape, claim.when) if not self._is_answered(each)]
+        fitting = self._fitting([each for each in found if each.is_worked] if found else unanswered, value)
+        if fitting and telling and (found or self.numbers.errors or claim.is_worked):
+            return self._judged(claim, value, fitting._replace(cost=STRAINED if named or not solid else 0))
+        if found:
+            return Finding(claim, "correct", doubted=named or not solid)
+        if self.numbers.carries_error(claim):
+            return Finding(claim, "follow-through", _CARRIES_ON)
+        if claim.is_worked and named and claim.sure:
+            return Finding(claim, "skipped", f"It is not clear what {quoted(claim.label)} stands for.", doubted=True)
+        if claim.is_worked:
+            return Finding(claim, "correct", ARITHMETIC_ONLY, doubted=True)
+        if value.is_worked:
+            return self._formula(claim)
+        if not self.numbers.strange(value) and len(claim.sides) == 1 and not claim.is_named:
+            return Finding(claim, "correct", doubted=True)  # a number of theirs, mentioned again
+        return Finding(claim, "skipped", f"{value.text} could not be matched to anything in the problem.", doubted=True)
+
+    def _formula(self, claim: Claim) -> Finding:
+        """Perhaps with some numbers put in, but not worked out."""
+        if strange := [digits for side in claim.sides for digits in self.numbers.strange(side)]:
+            hint = f"{strange[0]} could not be matched to anything in the problem."
+            return Finding(claim, "skipped", hint, doubted=True)
+        return Finding(claim, None, doubted=True)
+
+
+def _contrast(mark: Mark) -> str:
+    answer, right = mark.answer, mark.answer.right(Notation().in_decimals())
+    if answer.step.kind == "given" and not mark.slips:
+        return f"The question has {answer.name} = {right}, not {answer.text}."
+    return f"Your {answer.name} is {answer.text}, not {right}. {mark.hint}".strip()

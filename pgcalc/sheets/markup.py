@@ -1,0 +1,124 @@
+"""Takes Markdown, LaTeX and list marks off a sheet. Every line stays where it was."""
+
+import re
+import unicodedata
+
+_GREEK = "alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|pi|rho|sigma|tau|phi|psi|omega"
+_SIGNS = {
+    "nabla": "∇", "partial": "∂", "sum": "Σ", "times": "×", "cdot": "·", "div": "/", "approx": "≈", "simeq": "≈",
+    "leftarrow": "←", "gets": "←", "to": "→", "rightarrow": "→", "mapsto": "→", "Rightarrow": "⇒", "implies": "⇒",
+    "Longrightarrow": "⇒", "therefore": "⇒", "mid": "|", "vert": "|", "top": "T", "intercal": "T", "prime": "'",
+    "quad": "  ", "qquad": "  ", "ldots": "…", "dots": "…", "cdots": "…", "le": "≤", "leq": "≤", "ge": "≥",
+    "geq": "≥", "ne": "≠", "neq": "≠", "sim": "~", "doteq": "=", "equiv": "=", "langle": "(", "rangle": ")",
+    "ln": " ln ", "log": " log ", "exp": " exp", "tanh": " tanh", "min": " min", "max": " max", "sqrt": r"\sqrt",
+    "frac": r"\frac", "dfrac": r"\frac", "tfrac": r"\frac",
+}  # fmt: skip
+_CHARACTERS = str.maketrans(
+    dict.fromkeys("−‐‑‒–﹣－", "-")
+    | dict.fromkeys("′’‘´", "'")
+    | dict.fromkeys("\u00a0\u2009\u202f\u2002\u2003", " ")
+    | dict.fromkeys("\ufeff\u200b\u2061`✓✔☑✅∎□■\ufe0f", "")
+    | dict.fromkeys("│┃║", "|")
+    | {"∆": "Δ", "∑": "Σ", "µ": "μ", "ϕ": "φ", "ϑ": "θ", "@": "·", "∴": "⇒", "⟹": "⇒", "⟶": "→", "▽": "∇"}
+    | {"≒": "≈", "≔": "=", "。": ". ", "、": ", ", "\u3000": " ", "№": ""}
+    | {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
+)
+_MATRIX = re.compile(r"\\begin\{([bpBv]?matrix|smallmatrix)\}(.*?)\\end\{\1\}", re.DOTALL)
+_TABULAR = re.compile(r"\\begin\{(tabular|array)\}(?:\{[^\n]*?\}(?!\S*\}))?(.*?)\\end\{\1\}", re.DOTALL)
+# A command that only dresses what its braces hold.
+_DRESSED = re.compile(r"\\(?!frac|[dt]frac|sqrt)([A-Za-z]+)\*?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304"}
+_UNSEEN = re.compile("begin|end|label|tag|cancel|sout|[hv]space|phantom|documentclass|usepackage|(?:text)?color")
+_SPOKEN = {"+": "plus", "-": "minus|less", "×": "times|multiplied by", "/": "over|divided by", "=": "equals"}
+_NUMBERS = r"[-+\[]*\.?\d[-\d.,;\[\] ]*"
+# Each pattern, and what takes its place, in order.
+_LAYOUT = [
+    (re.compile(pattern, re.MULTILINE), plain)
+    for pattern, plain in [
+        (r" {3,}", "  "),
+        # What is not working: fences, crossings-out, times of day, who wrote it, and the numbers of things.
+        (r"^ *(?:```|~~~|%).*|~~.*?~~|^[\[(]?\d\d?:\d\d\b[\])]?", ""),
+        (r"(?i)^ *(?:student|name|date|id|roll|attempt)\b[\w .]*:.*", ""),
+        (r"(?i)\b(?:quiz|question|exercise|problem|section|equation|chapter|lecture|page|exam) \d[\d.]*", ""),
+        (r"(?i)\b(?:eqn?|ex|ch)\. \d[\d.]*|(?:\.{2,9}|…|--|  ) ?\(\w{1,3}\) *$|[①-⑳❶-❿➀-➓]", ""),
+        (r"(?i)\(?\b(?:to )?\d ?(?:d\.?p\b\.?|s\.?f\b\.?|decimals?(?: places?)?|sig\w*\.? fig\w*\.?|places)\)?", " "),
+        # Code, where a comment may give the line's value.
+        (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()|\.round\(\d?\)", ""),
+        (r"(?<=\)), ?\d(?=\)$)|(?<=\d)(?:\.\.\.|…)(?!\.)", ""),
+        (rf"^(?![^=\n]*= *{_NUMBERS}[#%/])(.*\S)[ \t]{{1,9}}(?:#|%|//) *(?:[=≈~]|[-=]>)? ?(?={_NUMBERS}$)", r"\1 = "),
+        (r"(?<=\S) +% (?=[a-z])", " # "),
+        # Tags, emphasis, prompts, bullets and rules.
+        (r"<sub>(\w+)</sub>", r"_\1"),
+        (r"<sup>([^<\n]+)</sup>", r"^(\1)"),
+        (r"\|\||\[/?(?:b|i|u|code|quote|spoiler|tex|math)\]|</?(?:b|i|u|p|br|em|strong|li|ul|ol) ?/?>", ""),
+        (r"(?<![\w)\]*])(\*{1,3}|__?)(?![\s*_])([^\n]{1,200}?)(?<![\s*_])\1(?![\w(*])", r"\2"),
+        (r"^[ \t]*(?:>>>|\.\.\.(?= )|>{1,4} |(?:In|Out) ?\[\d+\]:|[-*•◦▪‣·] +(?!=)){1,3}", ""),
+        (r"^[ \t]*(?:(?:Q?\d\d?[a-z]?[.)]|\(\d\d?\)|\(?(?:[a-h]|[ivx]{1,4})\)|[a-hA-H]\.)[ \t]+(?![-+*/×·=] ))+", ""),
+        (r"[-=_─═*]{3,}+(?!>)", "  "),
+        (r"^[ \t|:+┼├┤┌┐└┘┬┴╪╞╡-]+$", ""),
+        (r"::|\.{4,}", ":"),
+        # Other ways to write vectors and operations.
+        (r"[<⟨]((?:[-+\d.*/ ]+,)+[-+\d.*/ ]+)[>⟩]", r"[\1]"),
+        (r"⟨([^\d⟨⟩,\n]+), ?([^⟨⟩,\n]+)⟩", r"\1·\2"),
+        (r"(?<=\b[wθ])\.(?=[xφ]|phi)|(?<=theta)\.(?=x|phi)|(?<=[\d)])x(?=[-\d(\[]|\.\d)", "·"),
+        (r"(?<=[\d)])(?<![A-Za-z_=]\d)(?<![=p] \d) : (?=[-(]?\d)", " / "),
+        (r"\b(?:minus|negative) (?=\.?\d)(?<![\d)] minus )", "-"),
+        *((rf"(?<=[\d)]) (?:{words}) (?=[-(\[]*\.?\d)", f" {sign} ") for sign, words in _SPOKEN.items()),
+        (r"(?<=\d) squared\b", "²"),
+    ]
+]
+_DECIMAL_COMMA = re.compile(r"(?<![\w,.])(\d+),(\d+)(?!,?\d|\.\d)")
+
+
+def plain_lines(lines: list[str]) -> list[str]:
+    text = unicodedata.normalize("NFC", "\n".join(lines)).translate(_CHARACTERS)
+    if "\\" in text:
+        text = _without_latex(text)
+    text = text.replace("$", "")
+    for pattern, plain in _LAYOUT:
+        text = pattern.sub(plain, text)
+    if _has_decimal_commas(text):
+        text = _DECIMAL_COMMA.sub(r"\1.\2", text)
+    return text.split("\n")
+
+
+def _has_decimal_commas(text: str) -> bool:
+    """In [1,0] a comma parts entries. It marks decimals if it also does so where nothing is listed."""
+    unlisted = re.sub(r"[\[(][^\[\]();\s]*[\])]", "", text)
+    commas = [found for found in _DECIMAL_COMMA.finditer(unlisted) if found[1] == "0" or len(found[2]) != 3]
+    return len(commas) > len(re.findall(r"\d\.\d", text)) or any(re.fullmatch(r"0,\d\d+", each[0]) for each in commas)
+
+
+def _without_latex(text: str) -> str:
+    text = re.sub(r"\\(?:left|right|[bB]igg?[lr]?)(?![a-z])\.?|\\!", "", text.replace("{,}", ","))
+    text = re.sub(r"\\\\\[\d+\w\w\]", r"\\\\", text)
+    text = _TABULAR.sub(lambda found: found[2].replace("&", " | ").replace("\\\\", ""), _MATRIX.sub(_matrix, text))
+    text = re.sub(r"\\\\|\\[()\[\]]", "  ", text).replace("&", "")
+    text = re.sub(r"\\[,;: ]|(?<=\w)~(?=\w)", " ", text)
+    text = re.sub(rf"\\(?:var)?((?i:{_GREEK}))(?![a-zA-Z])", _greek, text)
+    text = re.sub(rf"\\({'|'.join(_SIGNS)})(?![a-zA-Z])", lambda found: _SIGNS[found[1]], text)
+    text = re.sub(r"(\\hat|\\bar) (\w)", r"\1{\2}", text)
+    text = re.sub(r"\\(?!frac|sqrt)[A-Za-z]+(?![A-Za-z*{])", "", text)
+    text = re.sub(r"\\frac ?(\d)(\d)", r"\\frac{\1}{\2}", text)
+    for _ in range(4):
+        text = _DRESSED.sub(_undressed, text)
+    return re.sub(r"\\(?!frac|sqrt)[A-Za-z]+|\\(?=[%_{}#])", "", text)
+
+
+def _greek(found: re.Match[str]) -> str:
+    case = "CAPITAL" if found[1][0].isupper() else "SMALL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {found[1].upper().replace('LAMBDA', 'LAMDA')}")
+
+
+def _undressed(found: re.Match[str]) -> str:
+    command, inside = found.groups()
+    if _UNSEEN.fullmatch(command):
+        return "\n" * inside.count("\n")
+    if command in _ACCENTS and inside in ("A", "g", "R", "x"):
+        return unicodedata.normalize("NFC", inside + _ACCENTS[command])
+    return f"{{{inside}}}" if found.string.endswith(("_", "^"), 0, found.start()) else inside
+
+
+def _matrix(found: re.Match[str]) -> str:
+    rows = re.sub(r"\\\\(?=\s*$)", "", found[2]).replace("&", ", ")
+    return "[" + rows.replace("\\\\", "; ") + "]"
