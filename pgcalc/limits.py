@@ -32,6 +32,7 @@ SHEET_LENGTH = 200_000
 OUTPUT_BYTES = 1_000_000_000
 PLACES = 20
 SLIP_SEARCH_STEPS = 2_000
+BUG_SEARCH_STEPS = 100_000  # the same, where no parameters are updated
 TRAINING_EPISODES = 20_000_000
 MODEL_PARAMETERS = 50
 # A formula's operations × its parameters, and the product of its nested exponents.

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))  # this tree, and not a pgcalc that was installed earlier
 
 from pgcalc import limits
-from pgcalc.marking.slips import NAMED
+from pgcalc.marking.misreadings import NAMED
 from pgcalc.problem.givens import GIVENS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,7 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import pgcalc
-from pgcalc.marking.slips import NAMED
+from pgcalc.marking.misreadings import NAMED
 
 STEP = {"find": "update", "state": "left", "action": -0.3, "alpha": 0.01, "return": 3}
 TINY = STEP | {"alpha": 0.0001, "return": 1}

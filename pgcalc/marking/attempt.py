@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.bounds import Bounded, Habit, Span, bounded
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.replay import BLANK, Paper, Replay, Values, Written
-from pgcalc.marking.route import Route, other_conventions
+from pgcalc.marking.route import Misreadings, Route
 from pgcalc.marking.rules import Entry, Reading
 from pgcalc.problem.literals import Typed
 from pgcalc.working import arrays
@@ -49,14 +49,14 @@ class Key:
         self.working = working
         self.formulas = Formulas(working)
         self.replay = Replay(self.formulas)
-        self._conventions = cache(partial(other_conventions, self.formulas))
+        self._misreadings = Misreadings(self.formulas)
         self._routes: dict[Any, Route] = {}
 
     def route(self, step: Step, paper: Paper = BLANK) -> Route:
         if (step, paper.pattern) not in self._routes:
             if len(self._routes) >= _ROUTES_KEPT:
                 self._routes.clear()
-            self._routes[step, paper.pattern] = Route(self.replay, step, paper, self._conventions)
+            self._routes[step, paper.pattern] = Route(self.replay, step, paper, self._misreadings)
         return self._routes[step, paper.pattern]
 
     def true(self, step: Step) -> list[Bounded]:

@@ -9,7 +9,7 @@ from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark, width
 from pgcalc.marking.bounds import Bounded, Habit
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import BLANK, Paper, Values
-from pgcalc.marking.rules import Entry
+from pgcalc.marking.rules import STANDARD, Entry, Rules
 from pgcalc.marking.screen import Screen, Variant
 from pgcalc.working import arrays
 
@@ -19,7 +19,10 @@ _FLOAT_NOISE = 1e-11
 
 
 class Diagnosis:
-    def __init__(self, attempt: Attempt, paper: Paper, habit: Habit | None, later: Sequence[Answer]) -> None:
+    def __init__(
+        self, attempt: Attempt, paper: Paper, habit: Habit | None, later: Sequence[Answer], rules: Rules = STANDARD
+    ) -> None:
+        self.rules = rules
         self.attempt, self.paper, self.habit, self.later = attempt, paper, habit, later
         self.replay, self.route = attempt.key.replay, attempt.key.route(attempt.step, paper)
         answer = attempt.answer
@@ -57,7 +60,9 @@ class Diagnosis:
         off = max(abs(number - self.right[at]) for at, number in self.typed.items())
         coarseness = 10.0 ** (1 - min(self.habit)) if self.habit else _FLOAT_NOISE
         spread = widest + off * (coarseness + (widest / size if size else 0))
-        return {at: 2 * self._unit(at) + spread + _FLOAT_NOISE * abs(number) for at, number in self.typed.items()}
+        tolerance = float(self.rules.tolerance or 0)
+        share, spread = (2 * tolerance, spread) if self.rules.relative else (_FLOAT_NOISE, spread + tolerance)
+        return {at: 2 * self._unit(at) + spread + share * abs(number) for at, number in self.typed.items()}
 
     @cached_property
     def _first(self) -> int:
@@ -86,7 +91,8 @@ class Diagnosis:
 
     def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
-        return value is not None and self.attempt.all(Entry.fits, value) and not self._ruled_out(variant)
+        fits = value and (self.attempt.all(Entry.fits, value) or self.attempt.all(Entry.rounds, value, self.rules))
+        return bool(fits) and not self._ruled_out(variant)
 
     def _value(self, attempt: Attempt, paper: Paper, variant: Variant, habit: Habit | None) -> list[Bounded] | None:
         values = self.replay.bounds(self.replay.lines(attempt.step, paper, variant.formula), paper, habit)
@@ -119,6 +125,11 @@ class Diagnosis:
     def named(self, screen: Screen) -> list[Variant]:
         close = self._screened(screen) if screen.variants else ()
         return [variant for _, variant, _ in close if self._gives_it(variant)]
+
+    def any_named(self) -> list[Variant]:
+        if self.route.is_long:
+            return next(filter(None, map(self.named, self.route.one_by_one())), [])
+        return self.named(self.route.named) + self.named(self.route.misread)
 
     def searched(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""

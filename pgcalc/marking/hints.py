@@ -31,6 +31,8 @@ def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:
 def _in_their_numbers(diagnosis: Diagnosis, variant: Variant) -> str:
     """The line as they seem to have worked it, beside the line that the same numbers should give."""
     paper, replay = diagnosis.paper, diagnosis.replay
+    if diagnosis.route.is_long:
+        return ""
     worked = replay.floats(replay.lines(diagnosis.attempt.step, paper, variant.formula), paper) or {}
 
     def theirs(node: Term) -> Term | None:

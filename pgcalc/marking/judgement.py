@@ -9,7 +9,7 @@ from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import Attempt, Key, Mark
 from pgcalc.marking.bounds import NOTHING, Habit, bounded, size
 from pgcalc.marking.diagnosis import Diagnosis
-from pgcalc.marking.replay import Paper, Values
+from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
 from pgcalc.marking.screen import Variant
 from pgcalc.working import arrays
@@ -117,6 +117,14 @@ class Judgement(Attempt):
             return "rounding" if self.rules.standard else None
         return "follow-through" if self._following and self._following[0] else None
 
+    def verdict_alone(self, at: int) -> str:
+        """One entry's, with no regard to the others or to earlier errors."""
+        entry = self.entries[at]
+        if entry.rounds(self.true[at], self.rules):
+            return "correct"
+        honest = self.bounds(BLANK, self.habit) if self.rules.standard else None
+        return "rounding" if honest and (entry.fits(honest[self.step][at]) or entry.nearly(self.true[at])) else "wrong"
+
     def mark(self, later: Sequence[Answer]) -> Mark:
         answer = self.answer
         if self.is_correct:
@@ -140,15 +148,15 @@ class Judgement(Attempt):
         if mark.verdict == "correct" and self.is_beyond_doubt:
             return mark
         diagnosis = Diagnosis(self, self.paper(passing_only=True), None, later)
-        if found := _once_each(diagnosis.named(diagnosis.route.named)):
+        if not diagnosis.route.is_long and (found := _once_each(diagnosis.named(diagnosis.route.named))):
             return mark._replace(reasons=(*mark.reasons, hints.doubt(diagnosis, found)), doubtful=True)
         return mark
 
     def _slipped(self, later: Sequence[Answer]) -> Mark | None:
         # So near the truth, rounding would let every small slip fit.
-        diagnosis = Diagnosis(self, self.whole_paper, None if self._is_near else self.habit, later)
+        diagnosis = Diagnosis(self, self.whole_paper, None if self._is_near else self.habit, later, self.rules)
         charged = frozenset().union(*(mark.charged for mark in self.earlier))
-        found = diagnosis.named(diagnosis.route.named) + diagnosis.named(diagnosis.route.solved_again)
+        found = diagnosis.any_named()
         # Another state's features often give what a lost sign gives, so that slip does not end the search.
         if all(variant.slip.name == "wrong-state" for variant in found) and not self._is_near:
             found += diagnosis.searched(charged)

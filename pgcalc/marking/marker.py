@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pgcalc.errors import InputError
+from pgcalc.marking import columns
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import Key
 from pgcalc.marking.attempt import Mark as Mark
@@ -65,8 +66,14 @@ class Marker:
             self._marked.clear()
         marks = self._marked.get(tuple(ordered), [])
         if not marks:
-            for place, answer in enumerate(ordered):
-                marks.append(self.judge(answer, marks, ordered[place + 1 : place + 21]))
+            for group in columns.grouped(self.working, self.rules, ordered):
+                later = ordered[len(marks) + 1 : len(marks) + 21]
+                is_column = len(group) > 1
+                marks += (
+                    columns.mark_column(self._key, self.rules, group, marks)
+                    if is_column
+                    else [self.judge(group[0], marks, later)]
+                )
             self._marked[tuple(ordered)] = marks
         return Marks(list(marks), list(notes))
 

@@ -8,6 +8,7 @@ import sympy
 from pgcalc.marking.formulas import Formulas, filled, is_given, is_step, operands, replaced, rewritten, walk, with_parts
 from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
+from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, UNKNOWNS, ZERO
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Constant, Exp, Ln, Power, Product, Quantity, Sqrt, Sum, Term
@@ -231,6 +232,16 @@ def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term
     return x - pi if form == 1 else (1 - Dot(pi, x)) * x
 
 
+def surrogate(clipped: bool, formulas: Formulas, step: Step, term: Term) -> Term | None:
+    """One side of PPO's min alone."""
+    if len(operands(term)) != 3:
+        return None
+    ratio, signal, epsilon = term.parts
+    if clipped and abs(decimal(ratio.evaluate({})) - 1) > decimal(epsilon.evaluate({})):
+        return (1 + epsilon if decimal(ratio.evaluate({})) > 1 else 1 - epsilon) * signal
+    return ratio * signal
+
+
 def in_other_state(shift: int, formulas: Formulas, step: Step, term: Term) -> Term:
     """Each look-up by state, in the state that is `shift` rows further on."""
     givens = formulas.working.givens
@@ -256,7 +267,8 @@ def in_other_state(shift: int, formulas: Formulas, step: Step, term: Term) -> Te
 
 def scaled_by_time(kinds: tuple[str, ...], formulas: Formulas, step: Step, term: Term) -> Term | None:
     """With γᵗ in the changes of these kinds, and in no others."""
-    t = step.place.t or formulas.working.givens.get("t")
+    givens = formulas.working.givens
+    t = None if givens.keys() & {"trace", "trace-w"} else step.place.t or givens.get("t")
     if not t or not step.kind.endswith("_step") or not _find(term, lambda node: is_given(node, "alpha", "alpha-w")):
         return None
     plain = _without(term, lambda factor: _is_power_of(factor, "gamma"))

@@ -107,8 +107,11 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
 
     if type(arrays.entries(values[0])[0]) is float:
         return each(rough, at(["low"] * len(values)))
-    ends = ("low", "high")
-    corners = product(ends, repeat=len(values)) if len(values) <= 3 else ([end] * len(values) for end in ends)
+    ends = [
+        ("low", "high") if any(a.low < a.high for a in arrays.entries(value) if type(a) is Span) else ("low",)
+        for value in values
+    ]
+    corners = product(*ends) if len(values) <= 3 else ([end] * len(values) for end in ("low", "high"))
     return reduce(partial(combine, Span.hull), (each(bounded, at(corner)) for corner in corners))
 
 

@@ -1,23 +1,27 @@
 """The way to one step, and the slips that can be made along it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
+from itertools import chain
+from typing import Any
 
 from pgcalc import limits
 from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
+from pgcalc.marking.misreadings import MISREADINGS
 from pgcalc.marking.replay import Line, Paper, Replay, Values
 from pgcalc.marking.screen import Compilations, Screen, Variant
-from pgcalc.marking.slips import SLIPS, SOLVED_AGAIN, Slip
+from pgcalc.marking.slips import SLIPS, Slip
 from pgcalc.solver import solve
+from pgcalc.working import arrays
 from pgcalc.working.steps import Step, Working
-from pgcalc.working.terms import Term
+from pgcalc.working.terms import Constant, Term
 
 # A slip made at one time step only, or one with no name, is looked for this many steps back.
 _NEAR = 40
+_LONG = 300  # steps
 _NEAREST = 6  # the same, for a rarer kind of edit made at one time step only
 
 
@@ -38,9 +42,9 @@ def _shared_by(shape: Hashable) -> Compilations:
 class Route:
     """The way to one step from the givens and from what a student has written. Slips are made when first wanted."""
 
-    def __init__(self, replay: Replay, target: Step, paper: Paper, conventions: Callable[[], list[Slip]]) -> None:
+    def __init__(self, replay: Replay, target: Step, paper: Paper, misreadings: Iterable[Slip]) -> None:
         self.replay, self.formulas, self.target, self.paper = replay, replay.formulas, target, paper
-        self.conventions = conventions
+        self.misreadings = misreadings
         self.lines = replay.lines(target, paper)
         self.nodes = {line.node: place for place, line in enumerate(self.lines)}
         self._dependent: dict[Step, list[Line]] = {}
@@ -53,7 +57,12 @@ class Route:
 
     @property
     def is_searched(self) -> bool:
-        return len(self.steps) <= limits.SLIP_SEARCH_STEPS
+        is_update = self.formulas.working.command in ("update", "gradient")
+        return len(self.steps) <= (limits.SLIP_SEARCH_STEPS if is_update else limits.BUG_SEARCH_STEPS)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.steps) > _LONG
 
     def _variant(self, slip: Slip, edited: dict[Step, Term], change: Change | None = None) -> Variant:
         formula = (
@@ -80,14 +89,14 @@ class Route:
 
     def _ways(self, slip: Slip, edited: dict[Step, Term], reach: int = _NEAR) -> list[dict[Step, Term]]:
         """At every step on the route where it can be made, and then at one time step only."""
-        if len(edited) == 1 or slip.throughout:
+        if len(edited) == 1 or slip.throughout or self.is_long:
             return [edited]
         times: dict[object, dict[Step, Term]] = defaultdict(dict)
         for step in filter(edited.__contains__, self.steps[:reach]):
             times[step.place.episode, step.place.t][step] = edited[step]
         return [edited, *(each for each in times.values() if each != edited)]
 
-    def _made(self, slips: list[Slip]) -> Iterator[Variant]:
+    def _made(self, slips: Iterable[Slip]) -> Iterator[Variant]:
         formulas = self.formulas
         right = {step: formulas.of(step) for step in self.steps}
         kinds, states = {step.kind for step in right}, formulas.most_states
@@ -102,13 +111,20 @@ class Route:
             for each in self._ways(slip, edited) if edited else ():
                 yield self._variant(slip, each)
 
-    @cached_property
-    def named(self) -> Screen:
-        return Screen(self.replay, self.lines, self.paper, partial(self._made, SLIPS), Compilations())
+    def _screen(self, slips: Iterable[Slip]) -> Screen:
+        return Screen(self.replay, self.lines, self.paper, partial(self._made, slips), Compilations())
 
     @cached_property
-    def solved_again(self) -> Screen:
-        return Screen(self.replay, self.lines, self.paper, partial(self._made, self.conventions()), Compilations())
+    def named(self) -> Screen:
+        return self._screen(SLIPS)
+
+    @cached_property
+    def misread(self) -> Screen:
+        return self._screen(self.misreadings)
+
+    def one_by_one(self) -> Iterator[Screen]:
+        """For long work, where the search stops at the first slip that fits."""
+        return (self._screen([slip]) for slip in chain(self.misreadings, SLIPS))
 
     @cached_property
     def searched(self) -> Screen:
@@ -122,7 +138,7 @@ class Route:
 
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)
-        for step in self.steps[:_NEAR]:
+        for step in self.steps[: _NEAREST if self.is_long else _NEAR]:
             for key, change in Editor(self.replay, step).changes(self.paper.numbers):
                 like[key][step] = change
         found = []
@@ -135,22 +151,36 @@ class Route:
         return sorted(found, key=lambda variant: SEARCHED.index(variant.slip.name))
 
 
-def other_conventions(formulas: Formulas) -> list[Slip]:
-    """The other times at which the changes could be applied, where no edit of this working gives them."""
-    working = formulas.working
-    in_force = working.conventions.get("updates")
-    alike = {in_force, "summed" if in_force == "sequential" else None}
-    if len(working.givens.get("episode", ())) < 2:
-        alike |= {"per-episode", "mean"}
-    slips = []
-    for choice, slip in SOLVED_AGAIN.items():
-        if in_force and choice not in alike:
-            with suppress(InputError):
-                other = solve(working.command, working.givens | {"updates": choice})
-                formulas.adopt(other)
-                slips.append(slip._replace(edit=partial(_as_in, other)))
-    return slips
-
-
 def _as_in(other: Working, formulas: Formulas, step: Step, term: Term) -> Term | None:
-    return formulas.of(other.steps[step.id]) if step.id in other.steps else None
+    """A step's formula in another working; in a long one, just its value."""
+    theirs = other.steps.get(step.id)
+    if theirs is None or arrays.shape(theirs.value) != arrays.shape(step.value):
+        return None
+    return formulas.of(theirs) if len(other.steps) <= _LONG else Constant(theirs.value)
+
+
+class Misreadings:
+    """Each is solved when it is first wanted, and once for all the students."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        self.formulas = formulas
+        self._solved: dict[int, Slip | None] = {}
+
+    def __iter__(self) -> Iterator[Slip]:
+        working = self.formulas.working
+        for place, (slip, changes) in enumerate((slip, way) for slip, ways in MISREADINGS for way in ways(working)):
+            if place not in self._solved:
+                self._solved[place] = self._made(slip, working.givens | changes)
+            if made := self._solved[place]:
+                yield made
+
+    def _made(self, slip: Slip, givens: dict[str, Any]) -> Slip | None:
+        try:
+            other = solve(
+                self.formulas.working.command, {key: value for key, value in givens.items() if value is not None}
+            )
+        except InputError:
+            return None
+        if len(other.steps) <= _LONG:
+            self.formulas.adopt(other)
+        return slip._replace(edit=partial(_as_in, other))

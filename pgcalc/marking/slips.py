@@ -37,7 +37,7 @@ def _ways(name: str, hint: str, kinds: tuple[str, ...], *edits: Edit, throughout
     return [Slip(name, hint, edit, kinds, throughout) for edit in edits]
 
 
-def _convention(name: str, key: str, choice: str, hint: str, edit: Edit = _no_edit) -> Slip:
+def convention(name: str, key: str, choice: str, hint: str, edit: Edit = _no_edit) -> Slip:
     return Slip(name, f"{hint} That is another convention, which --{key} {choice} accepts.", edit, throughout=True)
 
 
@@ -72,9 +72,9 @@ SLIPS: list[Slip] = [
     *_ways("no-baseline", "You did not subtract the baseline.", ("advantage", "delta"), way.without_baseline),
     *(Slip("no-update", _NO_UPDATE, way.not_updated, kinds) for kinds in (_ACTOR_NEW, _CRITIC_NEW)),
     *_ways("no-discount", "You left out γ. Each later reward or value is discounted once more.",
-           _SUMS, way.leaving_out("gamma")),
+           _SUMS, way.leaving_out("gamma", "discounts")),
     *_ways("no-discount", "You left out γ. In GAE each later δ is weighted by γλ.",
-           ("advantage",), way.leaving_out("gamma")),
+           ("advantage",), way.leaving_out("gamma", "discounts")),
     *_ways("no-lambda", "You left out λ. In GAE each later δ is weighted by γλ.",
            ("advantage", "gae_rewards", "gae_features"), way.leaving_out("lambda")),
     *_ways("discount-first-reward", "You discounted the first reward. The sum begins at γ⁰, not γ¹.",
@@ -104,25 +104,19 @@ SLIPS: list[Slip] = [
            _SCORE, way.log_pi_times_features, way.log_pi_alone),
     *_ways("softmax-score", "You used a softmax's gradient. A Gaussian's is (a - μ)/σ² · x.",
            _SCORE, *(partial(way.softmax_score, form) for form in range(3))),
+    *_ways("clip-without-min", "You clipped the ratio but left out the min, so the clip binds on both sides.",
+           ("surrogate",), partial(way.surrogate, True), throughout=True),
+    *_ways("no-clip", "You left out the clip.", ("surrogate",), partial(way.surrogate, False), throughout=True),
+    *_ways("half-value-loss", "You halved the value loss, as CleanRL does. Here it is the plain squared error.",
+           ("value_loss",), lambda formulas, step, term: term / 2),
     *(Slip("wrong-state", _WRONG_STATE, partial(way.in_other_state, shift), kinds, shift=shift)
       for shift in _SHIFTS for kinds in (_POLICY, _SCORES, ("V", "V_next", "w_step"))),
-    _convention("gamma-t", "gamma-t", "none", "You left γᵗ out of the changes.", partial(way.scaled_by_time, ())),
-    _convention("gamma-t", "gamma-t", "actor", "You scaled only θ's change by γᵗ.",
+    convention("gamma-t", "gamma-t", "none", "You left γᵗ out of the changes.", partial(way.scaled_by_time, ())),
+    convention("gamma-t", "gamma-t", "actor", "You scaled only θ's change by γᵗ.",
                partial(way.scaled_by_time, _ACTOR_STEP)),
-    _convention("gamma-t", "gamma-t", "both", "You scaled every change by γᵗ.",
+    convention("gamma-t", "gamma-t", "both", "You scaled every change by γᵗ.",
                partial(way.scaled_by_time, _ACTOR_STEP + _CRITIC_STEP)),
-    _convention("summed-updates", "updates", "summed", "You worked every step from the starting parameters.",
+    convention("summed-updates", "updates", "summed", "You worked every step from the starting parameters.",
                way.from_the_start),
 ]
-# These need the problem solved again, by the choice for `updates`, so they are tried only on a wrong answer.
-SOLVED_AGAIN = {
-    choice: _convention(name, "updates", choice, hint)
-    for choice, name, hint in [
-        ("summed", "summed-updates", "You worked every step from the starting parameters."),
-        ("per-episode", "summed-updates", "You applied the changes only at each episode's end."),
-        ("mean", "summed-updates", "You averaged the changes over the episodes."),
-        ("sequential", "sequential-updates", "You updated the parameters after every step."),
-    ]
-}
 # fmt: on
-NAMED = [*SLIPS, *SOLVED_AGAIN.values()]
