@@ -90,7 +90,8 @@ class Editor:
         yield from self._substitutes(node)
         extras = {role: each for role, each in self._nearby.items() if is_given(each) and not self.shape(each)}
         taken = [each.evaluate({}) for each in leaves if is_given(each, "action") and len(self.shape(each)) == 1]
-        if taken and ONE in taken[0] and (pi := self.formulas.beside(self.step, "pi")):  # by which ∇π and ∇ ln π differ
+        pi = self.formulas.beside(self.step, "pi")
+        if taken and pi and pi.labels and ONE in taken[0]:  # by which ∇π and ∇ ln π differ
             extras["π"] = Entry("π(a|s)", pi, taken[0].index(ONE))
         for role, extra in {2: as_term(2), **extras}.items():
             yield Change(EXTRA, "You multiplied {0} by {1}.", (node, extra), extra * node, role)

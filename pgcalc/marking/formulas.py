@@ -8,29 +8,16 @@ from typing import Any
 from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
-from pgcalc.working.notation import Ink, Notation
+from pgcalc.working.notation import Notation
 from pgcalc.working.scalars import Scalar
 from pgcalc.working.steps import Step, Working
-from pgcalc.working.terms import Changed, Constant, Exp, Named, Product, Quantity, Quotient, Series, Sum, Term, Typical
+from pgcalc.working.terms import Constant, Exp, Named, Product, Quantity, Quotient, Series, Sum, Term, Typical
 from pgcalc.working.vector_terms import Softmax
+from pgcalc.working.vector_terms import Total as Total
 
 # Givens that hold many numbers under one id, which only their symbols tell apart.
 _LISTS = ("episode", "rewards", "values")
 _EXAM_STEPS = 80
-
-
-class Total(Term):
-    """The sum of a vector's entries."""
-
-    __slots__ = ()
-
-    def evaluate(self, changed: Changed) -> Value:
-        return arrays.total(self.parts[0].evaluate(changed))
-
-    def write(self, n: Notation) -> Ink:
-        if n.numbers:
-            return n.sum([n.value(entry) for entry in self.parts[0].evaluate({})])
-        return n.prefixed("Σ", self.parts[0].write(n))
 
 
 @cache

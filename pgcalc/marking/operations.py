@@ -10,13 +10,13 @@ from typing import Any, TypeAlias
 import sympy
 
 from pgcalc.marking.bounds import Polynomial, Span, bounded
-from pgcalc.marking.formulas import Total, with_parts
+from pgcalc.marking.formulas import with_parts
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value, combine, each
 from pgcalc.working.precision import decimal, monomials
 from pgcalc.working.scalars import UNKNOWNS, Scalar, is_symbolic
 from pgcalc.working.terms import Constant, Function, Power, Product, Quotient, Sum, Term
-from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
+from pgcalc.working.vector_terms import Combination, Dot, Entry, Flat, Mean, Outer, Stack, Total
 
 Carry: TypeAlias = Callable[[Any], Any] | None
 Operation: TypeAlias = Any  # a function of the term, the way to carry, and its operands' values
@@ -122,12 +122,14 @@ _OPERATIONS: dict[Any, Operation] = {
     Quotient.evaluate: lambda term, carry, top, bottom: combine(truediv, top, bottom),
     Power.evaluate: lambda term, carry, base: each(lambda a: a**term.exponent, base),
     Function.evaluate: _function,
-    Total.evaluate: lambda term, carry, vector: reduce(add, vector),
+    Total.evaluate: lambda term, carry, vector: reduce(partial(combine, add), vector),
     Stack.evaluate: lambda term, carry, *entries: entries,
     Entry.evaluate: lambda term, carry, array: array[term.index],
     Dot.evaluate: _dot,
     Outer.evaluate: lambda term, carry, column, row: tuple([tuple([a * b for b in row]) for a in column]),
     Mean.evaluate: _mean,
+    Combination.evaluate: lambda term, carry, rows, weights: _mean(term, carry, weights, rows),
+    Flat.evaluate: lambda term, carry, array: tuple(arrays.entries(array)),
 }
 
 

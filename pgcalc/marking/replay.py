@@ -6,7 +6,7 @@ from operator import add
 from typing import Any, NamedTuple, TypeAlias
 
 from pgcalc.marking.bounds import UNIT, Bounded, Habit, Span, bounded, with_noise
-from pgcalc.marking.formulas import Formulas, Total, operands, outline
+from pgcalc.marking.formulas import Formulas, operands, outline
 from pgcalc.marking.operations import Operation, operation, rough, shares
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
@@ -14,6 +14,7 @@ from pgcalc.working.precision import kept_short
 from pgcalc.working.scalars import ONE, Scalar, sub
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Quotient, Sum, Term
+from pgcalc.working.vector_terms import Total
 
 # A student's numbers can leave a formula undefined, or too large to work out.
 UNDEFINED = (ArithmeticError, ValueError, LookupError)

@@ -91,7 +91,9 @@ def test_the_other_divisor(asked, spread, bug):
 
 
 @pytest.mark.parametrize("rows", [10, 120])
-@pytest.mark.parametrize("bug", [None, "clip-without-min", "no-clip", "entropy-sign", "half-value-loss", "dones-ignored"])
+@pytest.mark.parametrize(
+    "bug", [None, "clip-without-min", "no-clip", "entropy-sign", "half-value-loss", "dones-ignored"]
+)
 def test_a_programs_loss(bug, rows):
     draw, problem = random.Random(1), rollout(rows)
     old, new, entropies = ([round(draw.uniform(0.6, 1.2), 3) for _ in range(rows)] for _ in range(3))
