@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from pathlib import Path
 
 import oracle
 import problems
@@ -10,6 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import pgcalc
+from pgcalc.marking.answers import read_answer
 from pgcalc.marking.misreadings import NAMED
 
 STEP = {"find": "update", "state": "left", "action": -0.3, "alpha": 0.01, "return": 3}
@@ -136,7 +138,9 @@ def test_a_slip_is_named_from_one_answer(slip, problem, answer):
 
 
 def test_every_slip_is_tested():
-    assert {slip.name for slip in NAMED} == {slip for slip, *_ in SLIPPED}
+    in_columns = (Path(__file__).parent / "marking" / "test_columns.py").read_text("utf-8")
+    untested = {slip.name for slip in NAMED} - {slip for slip, *_ in SLIPPED}
+    assert [name for name in untested if f'"{name}"' not in in_columns] == []
 
 
 @pytest.mark.parametrize(("problem", "answers", "verdict"), VERDICTS)
@@ -255,7 +259,9 @@ def test_the_right_answer_rounded_passes(question, places):
 def test_an_answer_clearly_off_never_passes(question, error):
     problem, played = question
     first, *rest = oracle.update(problem, played)[0]
-    assert not pgcalc.solve("update", problem).check(as_answers(problem, [first + error, *rest], 4)).passed
+    marker = pgcalc.solve("update", problem).marker()
+    (typed,) = as_answers(problem, [first + error, *rest], 4)
+    assert marker.fits(read_answer(marker.names.first_result(), typed), []) is None
 
 
 # Each of these slips gives what the right method gives on a changed problem.

@@ -1,13 +1,13 @@
 """One answer beside the rest of a student's work: what they wrote before it, and how coarsely they write."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pgcalc.marking.answers import Answer
-from pgcalc.marking.bounds import Bounded, Habit, Span, bounded
+from pgcalc.marking.bounds import Bounded, Habit, bounded
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.replay import BLANK, Paper, Replay, Values, Written
 from pgcalc.marking.route import Misreadings, Route
@@ -120,7 +120,7 @@ class Attempt:
             written |= {at: (entry, mark) for at, entry in zip(mark.answer.positions, mark.answer.entries, strict=True)}
         return found
 
-    def paper(self, passing_only: bool = False) -> Paper:
+    def paper(self, passing_only: bool = False, as_typed: bool = False) -> Paper:
         """Their earlier numbers, but for any that they gave for this same quantity."""
         numbers: dict[Term, dict[int, Written]] = {}
         true: Values = {}
@@ -128,7 +128,9 @@ class Attempt:
             for at, (entry, mark) in written.items() if node is not self.key.formulas.node(self.step) else ():
                 if mark.passes or not passing_only:
                     unrounded = self.key.true(mark.answer.step)[at] if mark.passes else _unrounded(entry)
-                    numbers.setdefault(node, {})[at] = Written(entry.value, unrounded)
+                    numbers.setdefault(node, {})[at] = Written(
+                        entry.value, bounded(entry.value) if as_typed else unrounded
+                    )
                     true[node] = mark.answer.step.value
         return Paper(numbers, true)
 
@@ -149,8 +151,3 @@ class Attempt:
 
     def value(self, values: Values) -> list[Bounded]:
         return arrays.entries(values[self.step])
-
-
-def width(value: Bounded) -> float:
-    spans: Iterable[Span] = [value] if isinstance(value, Span) else value.values()
-    return sum(float(span.high - span.low) for span in spans)

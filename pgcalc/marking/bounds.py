@@ -153,6 +153,10 @@ def size(value: Bounded) -> Decimal:
     return max(span.size for span in coefficients(value).values())
 
 
+def width(value: Bounded) -> Decimal:
+    return sum((span.high - span.low for span in coefficients(value).values()), ZERO)
+
+
 class Habit(NamedTuple):
     """How coarsely a student works: to this many places or this many figures, whichever is coarser."""
 

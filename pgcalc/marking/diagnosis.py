@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from pgcalc.marking.answers import Answer
-from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark, width
-from pgcalc.marking.bounds import Bounded, Habit
+from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark
+from pgcalc.marking.bounds import ZERO, Bounded, Habit, width
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
@@ -49,13 +50,18 @@ class Diagnosis:
         return sum(10.0**-each for each in places if each is not None)
 
     @cached_property
+    def _widest(self) -> Decimal:
+        """How far apart honest answers by the right method can be."""
+        honest = self.attempt.bounds(self.paper, self.habit) if self.habit or self.paper.numbers else None
+        return max(map(width, self.attempt.value(honest))) if honest else ZERO
+
+    @cached_property
     def _margins(self) -> dict[int, float]:
         """How far rounding could take a slip's value from each number typed. It errs on the wide side."""
         attempt = self.attempt
         if attempt.unchanged:  # to the places typed, every small change would seem to fit
             return dict.fromkeys(self.typed, float(SHOWS_AT_FOUR_PLACES))
-        honest = attempt.bounds(self.paper, self.habit) if self.habit or self.paper.numbers else None
-        widest = max(map(width, attempt.value(honest))) if honest else 0.0
+        widest = float(self._widest)
         size = max(abs(a - b) for a, b in zip(self.right, self._old, strict=True))
         off = max(abs(number - self.right[at]) for at, number in self.typed.items())
         coarseness = 10.0 ** (1 - min(self.habit)) if self.habit else _FLOAT_NOISE
@@ -91,8 +97,13 @@ class Diagnosis:
 
     def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
-        fits = value and (self.attempt.all(Entry.fits, value) or self.attempt.all(Entry.rounds, value, self.rules))
-        return bool(fits) and not self._ruled_out(variant)
+        # Long work is solved again exactly, so it is allowed the right method's rounding.
+        allowed = self._widest if self.route.is_long else -1
+
+        def fits(entry: Entry, value: Bounded) -> bool:
+            return entry.fits(value) or entry.rounds(value, self.rules) or entry.error(value) <= allowed
+
+        return value is not None and self.attempt.all(fits, value) and not self._ruled_out(variant)
 
     def _value(self, attempt: Attempt, paper: Paper, variant: Variant, habit: Habit | None) -> list[Bounded] | None:
         values = self.replay.bounds(self.replay.lines(attempt.step, paper, variant.formula), paper, habit)

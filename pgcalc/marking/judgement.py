@@ -1,18 +1,20 @@
 """One answer's verdict. The questions come in an examiner's order: right, fairly rounded, carried on, or a slip?"""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from pgcalc.errors import listed
 from pgcalc.marking import hints
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import Attempt, Key, Mark
-from pgcalc.marking.bounds import NOTHING, Habit, bounded, size
+from pgcalc.marking.bounds import NOTHING, Bounded, Habit, bounded, size
 from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
 from pgcalc.marking.screen import Variant
 from pgcalc.working import arrays
+from pgcalc.working.precision import last_place
 from pgcalc.working.terms import Sum
 
 _MOST_SLIPS = 3
@@ -49,14 +51,16 @@ class Judgement(Attempt):
     def whole_paper(self) -> Paper:
         return self.paper()
 
+    def _size(self, value: Sequence[Bounded]) -> Decimal:
+        """Of the largest entry or, for new parameters, of the largest change."""
+        return max(size(new - old) for new, old in zip(value, self.before or [NOTHING] * len(value), strict=True))
+
+    def _is_within(self, value: Sequence[Bounded], allowance: Decimal) -> bool:
+        return self.all(lambda entry, right: entry.rounds(right) or entry.error(right) < allowance, value)
+
     @cached_property
     def _may_be_rounding(self) -> bool:
-        """Rounding never excuses a quarter of the answer or, for new parameters, of the change."""
-        if self.unchanged or not self.is_number:
-            return False
-        before = self.before or [NOTHING] * len(self.true)
-        allowance = max(size(new - old) for new, old in zip(self.true, before, strict=True)) / 4
-        return self.all(lambda entry, true: entry.rounds(true) or entry.error(true) < allowance, self.true)
+        return self.is_number and not self.unchanged and self._is_within(self.true, self._size(self.true) / 4)
 
     @cached_property
     def _rounding(self) -> str | None:
@@ -68,6 +72,10 @@ class Judgement(Attempt):
         return "It comes of rounding along the way." if self._is_honest(self.habit) else None
 
     def _is_honest(self, habit: Habit | None) -> bool:
+        # Over many steps the bounds drift much further apart than honest answers do.
+        unit = last_place(min(*habit, 6) if habit else 2)
+        if not self._is_within(self.true, unit * max(50 * self._size(self.true), Decimal(5))):
+            return False
         values = self.bounds(self.paper(passing_only=True), habit)
         return values is not None and self.all(Entry.fits, self.value(values))
 
@@ -102,6 +110,11 @@ class Judgement(Attempt):
             return None
         value = self.value(values)
         if not (self.all(Entry.nearly, value) or self.all(Entry.rounds, value, self.rules)):
+            return None
+        as_typed = self.bounds(self.paper(as_typed=True), None)
+        if as_typed and not (
+            self.all(Entry.nearly, typed := self.value(as_typed)) or self._is_within(typed, self._size(typed) / 4)
+        ):
             return None
         if self._leaves_no_work(values):
             return False, f"It follows from your {listed(errors)}, but that leaves nothing to work out."

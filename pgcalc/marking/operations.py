@@ -14,7 +14,7 @@ from pgcalc.marking.formulas import with_parts
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value, combine, each
 from pgcalc.working.precision import decimal, monomials
-from pgcalc.working.scalars import UNKNOWNS, Scalar, is_symbolic
+from pgcalc.working.scalars import UNKNOWNS, Scalar, is_symbolic, unknowns_in
 from pgcalc.working.terms import Constant, Function, Power, Product, Quotient, Sum, Term
 from pgcalc.working.vector_terms import Combination, Dot, Entry, Flat, Mean, Outer, Stack, Total
 
@@ -28,6 +28,8 @@ def rough(a: Scalar) -> float:
     """A value as a float, with arbitrary numbers for any symbols."""
     if a.is_Rational:
         return a.p / a.q
+    if is_symbolic(a) and not unknowns_in(a):  # a formula in the theorem's p
+        return math.nan
     if is_symbolic(a):
         return sum(float(decimal(factor)) * float(letters.subs(_STAND_INS)) for letters, factor in monomials(a).items())
     return float(decimal(a))

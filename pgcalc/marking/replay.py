@@ -16,7 +16,7 @@ from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Quotient, Sum, Term
 from pgcalc.working.vector_terms import Total
 
-# A student's numbers can leave a formula undefined, or too large to work out.
+# A student's numbers can leave a formula undefined or too large to work out, and an edit can leave it misshapen.
 UNDEFINED = (ArithmeticError, ValueError, LookupError)
 
 
@@ -106,6 +106,8 @@ class Replay:
         if isinstance(node, Step):
             return Line(node, None, (formula(node),))
         parts = operands(node)
+        if type(node) is Quotient and parts[0] is parts[1]:  # exactly 1, however it was rounded
+            return Line(node, None, ())
         if type(node) is Quotient and type(parts[1]) is Total and parts[1].parts == parts[:1]:
             return Line(node, operation(node) if parts[1] in paper.whole else shares, parts)
         return Line(node, operation(node) if parts else None, parts)

@@ -13,7 +13,7 @@ from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.misreadings import MISREADINGS
 from pgcalc.marking.replay import Line, Paper, Replay, Values
 from pgcalc.marking.screen import Compilations, Screen, Variant
-from pgcalc.marking.slips import SLIPS, Slip
+from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
 from pgcalc.solver import solve
 from pgcalc.working import arrays
 from pgcalc.working.steps import Step, Working
@@ -124,7 +124,10 @@ class Route:
 
     def one_by_one(self) -> Iterator[Screen]:
         """For long work, where the search stops at the first slip that fits."""
-        return (self._screen([slip]) for slip in chain(self.misreadings, SLIPS))
+        return (
+            self._screen([slip])
+            for slip in chain(LOSS_SLIPS, self.misreadings, (slip for slip in SLIPS if slip not in LOSS_SLIPS))
+        )
 
     @cached_property
     def searched(self) -> Screen:

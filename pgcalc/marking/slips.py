@@ -55,6 +55,13 @@ _TERMINAL = "You kept a value for the terminal state. It is worth 0."
 _NO_UPDATE = "You left the parameters as they were. The change has to be added, however small it is."
 
 # fmt: off
+LOSS_SLIPS = [
+    *_ways("clip-without-min", "You clipped the ratio but left out the min, so the clip binds on both sides.",
+           ("surrogate",), partial(way.surrogate, True), throughout=True),
+    *_ways("no-clip", "You left out the clip.", ("surrogate",), partial(way.surrogate, False), throughout=True),
+    *_ways("half-value-loss", "You halved the value loss, as CleanRL does. Here it is the plain squared error.",
+           ("value_loss",), lambda formulas, step, term: term / 2),
+]
 SLIPS: list[Slip] = [
     *_ways("sigma-not-squared", "You divided by σ instead of σ².",
            ("factor",), way.divided_by(lambda sigma, variance: sigma)),
@@ -104,11 +111,7 @@ SLIPS: list[Slip] = [
            _SCORE, way.log_pi_times_features, way.log_pi_alone),
     *_ways("softmax-score", "You used a softmax's gradient. A Gaussian's is (a - μ)/σ² · x.",
            _SCORE, *(partial(way.softmax_score, form) for form in range(3))),
-    *_ways("clip-without-min", "You clipped the ratio but left out the min, so the clip binds on both sides.",
-           ("surrogate",), partial(way.surrogate, True), throughout=True),
-    *_ways("no-clip", "You left out the clip.", ("surrogate",), partial(way.surrogate, False), throughout=True),
-    *_ways("half-value-loss", "You halved the value loss, as CleanRL does. Here it is the plain squared error.",
-           ("value_loss",), lambda formulas, step, term: term / 2),
+    *LOSS_SLIPS,
     *(Slip("wrong-state", _WRONG_STATE, partial(way.in_other_state, shift), kinds, shift=shift)
       for shift in _SHIFTS for kinds in (_POLICY, _SCORES, ("V", "V_next", "w_step"))),
     convention("gamma-t", "gamma-t", "none", "You left γᵗ out of the changes.", partial(way.scaled_by_time, ())),

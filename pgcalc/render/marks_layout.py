@@ -8,6 +8,7 @@ from pgcalc.render.working_layout import chain, given_facts, notes, title
 from pgcalc.working.steps import Working
 
 TONES: dict[str, Tone] = {"correct": "good", "rounding": "good", "follow-through": "partial", "wrong": "bad"}
+_LISTED_IN_FULL = 40
 
 
 def explanation(mark: Mark, style: Style) -> list[Block]:
@@ -22,18 +23,26 @@ def explanation(mark: Mark, style: Style) -> list[Block]:
 
 def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
     blocks: list[Block] = [*title(working), given_facts(working, style, brief=len(working.steps) > 200)]
-    wrong = [mark for mark in marks.marks if mark.verdict == "wrong"]
+    wrong = [
+        mark for mark in marks.marks if mark.verdict == "wrong" and mark.reasons
+    ]  # a column's later rows have none
     for place, mark in enumerate(wrong):
         blocks += [Heading("A separate error" if place else "The first wrong step"), *explanation(mark, style)]
-    if len(wrong) == 1:
+    is_long = len(marks.marks) > _LISTED_IN_FULL
+    if len(wrong) == 1 and not is_long:
         later = marks.marks[marks.marks.index(wrong[0]) + 1 :]
         if any(mark.verdict == "follow-through" for mark in later):
             blocks.append(Paragraph("", f"Everything after that follows correctly from your {wrong[0].answer.text}."))
-    rows = [[mark.answer.name, mark.verdict, mark.answer.text, mark.answer.right(style.prose)] for mark in marks.marks]
-    blocks.append(Grid(["Step", "Verdict", "Yours", "Right"], rows, [TONES[mark.verdict] for mark in marks.marks]))
-    blocks += [
-        Paragraph("Note", f"{mark.answer.name}: {mark.hint}") for mark in marks.marks if mark.passes and mark.hint
-    ]
+    shown = [mark for mark in marks.marks if not mark.passes][:10] if is_long else marks.marks
+    rows = [[mark.answer.name, mark.verdict, mark.answer.text, mark.answer.right(style.prose)] for mark in shown]
+    if rows:
+        blocks.append(Grid(["Step", "Verdict", "Yours", "Right"], rows, [TONES[mark.verdict] for mark in shown]))
+    blocks += [Paragraph("Note", f"{mark.answer.name}: {mark.hint}") for mark in shown if mark.passes and mark.hint]
+    if is_long and shown:
+        failing = sum(not mark.passes for mark in marks.marks)
+        blocks.append(
+            Paragraph("Note", f"Of the {failing:,} that do not pass, {len(shown)} are shown. --json has all.")
+        )
     blocks += [Paragraph("Note", text) for text in marks.notes + notes(working, style.prose) * bool(working.unused)]
     followed = ", counting follow-through" * any(mark.verdict == "follow-through" for mark in marks.marks)
     outcome = " Every answer passes." * marks.passed

@@ -26,6 +26,10 @@ def rollout(rows):
     }
 
 
+def single(a):
+    return struct.unpack("f", struct.pack("f", a))[0]
+
+
 def gae(problem, bug=None, number=float):
     dones, cuts = problem["dones"], problem["truncated"]
     ends = [done or cut for done, cut in zip(dones, cuts, strict=True)]
@@ -66,8 +70,20 @@ def test_a_bug_is_named_once_at_the_first_row_that_differs(bug, rows):
 @pytest.mark.parametrize("standard", [{}, {"tolerance": 1e-5}])
 def test_a_right_column_passes_in_single_precision(standard):
     problem = rollout(90)
-    column = gae(problem, number=lambda a: struct.unpack("f", struct.pack("f", a))[0])
+    column = gae(problem, number=single)
     assert pgcalc.solve(None, problem).check({"advantage": column}, **standard).passed
+
+
+def test_a_bug_is_named_in_single_precision_with_no_tolerance():
+    problem = rollout(90)
+    column = gae(problem, "dones-ignored", single)
+    assert [mark["slips"] for mark in wrong(problem, {"advantages": column}).values()] == [["dones-ignored"]]
+
+
+def test_a_long_report_stays_short():
+    problem = rollout(90)
+    report = pgcalc.solve(None, problem).check({"advantages": [a + 1 for a in gae(problem)]}, tolerance=1e-5).render()
+    assert "Row 0 is the first of 90" in report and len(report.splitlines()) < 40
 
 
 def test_one_stray_row_is_found_and_blamed_on_nothing():

@@ -1,6 +1,7 @@
 """Slips found by search, and slips that must not be named. Every typed value was worked by hand."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from pgcalc.marking.edits import SEARCHED
 from pgcalc.marking.marker import Marker
 from pgcalc.marking.names import Target
 from pgcalc.working.arrays import entries, shape
+from pgcalc.working.precision import decimal
 
 LANE = {"find": "update", "state": "left", "action": -0.27, "sigma": 0.3, "alpha": 0.01, "return": 3}
 CRITIC = {"find": "update", "theta": "0.5,0.1;-0.2,0.4", "x": "1,2", "next-x": "3,1", "action": "a1", "reward": 1.3}
@@ -117,3 +119,36 @@ def test_problems_that_differ_only_in_their_numbers_are_each_searched_rightly():
     for reward in range(1311, 1411, 9):
         found = marks(CRITIC | {"reward": reward / 1000}, f"delta={reward / 1000 + 1.188 + 0.79:.3f}")["delta"]
         assert "You added V(S)" in found["hint"]
+
+
+WARM = {"find": "grad-logpi", "theta": "ln(3)/2,0", "actions": "a,b", "action": "a", "temperature": 0.5}
+TANH = {"find": "grad-logpi", "model": "θ1*tanh(θ2*x1)", "theta": "2,0.5", "x": 1, "sigma": 0.5, "action": 1.5}
+TRACED = EPISODE | {"algorithm": "actor-critic", "w": "0,0,0", "trace": 0.8}
+
+
+@pytest.mark.parametrize(
+    ("problem", "typed", "slip"),
+    [
+        (WARM, "grad_logpi=1.5,-0.5", "pi-for-one-minus-pi"),
+        (WARM, "grad_logpi=0.2500,-0.2500", "factor-dropped"),
+        (WARM, "pi=0.6340,0.3660", "factor-dropped"),
+        (TANH, "mu=1.0000", "wrong-operation"),
+        (TANH, "grad_logpi=0.5321,1.8112", "sigma-not-squared"),
+        # δ is 1 and then 2, and the trace [5, 0, 0] and then [2, 0, 2.5].
+        (TRACED, "theta_new=-0.41,0,0.55", "gamma-t"),
+    ],
+)
+def test_slips_with_a_temperature_a_typed_formula_or_traces(problem, typed, slip):
+    (mark,) = marks(problem, typed).values()
+    assert slip in mark["slips"]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parents[2].glob("examples/further/*.toml")), ids=lambda p: p.stem
+)
+def test_every_further_example_can_be_marked(path):
+    marker = pgcalc.solve(None, pgcalc.load(path)).marker()
+    for step in marker.working.results[:2]:
+        first, *rest = (float(decimal(entry)) for entry in entries(step.value))
+        right, wrong = (",".join(f"{a:.6f}" for a in (first + error, *rest)) for error in (0, 0.37))
+        assert marker.judge(answer(step, right), []).passes and not marker.judge(answer(step, wrong), []).earns

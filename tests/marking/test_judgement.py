@@ -91,6 +91,19 @@ def test_work_that_is_rounded_or_cut_at_any_steps_passes(seed, places, way):
     assert verdicts(problem, ",".join(new))[0] in ("correct", "rounding")
 
 
+def test_a_long_episode_does_not_excuse_a_large_error():
+    theta = 0.0
+    for _ in range(30):
+        theta += 0.05 * (0.3 - theta) / 0.04
+    problem = {
+        "find": "update",
+        "episode": ",".join(["center,0.3,0"] * 29 + ["center,0.3,1"]),
+        "gamma": 1,
+        "alpha": 0.05,
+    }
+    assert verdicts(problem, f"theta_new[center]={theta + 0.0123:.4f}") == ["wrong"]
+
+
 def test_the_probability_left_unwritten_is_what_remains_of_one():
     # π(b) = 1 - 0.6, so b's change is -(0.5)(10)(0.4).
     assert verdicts(ARMS, "pi[a]=0.6", "theta_new=3,-2") == ["wrong", "follow-through"]
