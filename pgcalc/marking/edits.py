@@ -163,7 +163,7 @@ class Editor:
             for index in range(min(self.shape(node.parts[0])[0], _SHORT)):
                 other = Entry(node.symbol, node.parts[0], index)
                 yield Change(QUANTITY, "You took the wrong entry of {0}.", node.parts, other, index - node.index)
-        elif len(node.parts) > 1 and not isinstance(node, Stack | Sum | Dot | Outer):  # a minimum or a clip, say
+        elif not isinstance(node, Stack | Sum | Dot | Outer):  # a tanh or a clip, say
             for at, part in enumerate(node.parts):
                 if self.shape(part) == self.shape(node):
                     yield Change(OPERATION, _INSTEAD, (node, part), part, at)
