@@ -33,7 +33,9 @@ class Diagnosis:
 
     @cached_property
     def known(self) -> Values:
-        return self.replay.floats(self.route.lines, self.screening) or {}
+        if self.screening is BLANK:
+            return self.route.roughly
+        return self.replay.floats(self.route.lines, self.paper) or {}
 
     @cached_property
     def right(self) -> list[float]:

@@ -16,7 +16,7 @@ from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Quotient, Sum, Term
 from pgcalc.working.vector_terms import Total
 
-# A student's numbers can leave a formula undefined or too large to work out, and an edit can leave it misshapen.
+# A student's numbers can leave a formula undefined or too large to work out.
 UNDEFINED = (ArithmeticError, ValueError, LookupError)
 
 

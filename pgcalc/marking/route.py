@@ -11,7 +11,7 @@ from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.misreadings import MISREADINGS
-from pgcalc.marking.replay import Line, Paper, Replay, Values
+from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
 from pgcalc.marking.screen import Compilations, Screen, Variant
 from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
 from pgcalc.solver import solve
@@ -21,8 +21,8 @@ from pgcalc.working.terms import Constant, Term
 
 # A slip made at one time step only, or one with no name, is looked for this many steps back.
 _NEAR = 40
-_LONG = 300  # steps
 _NEAREST = 6  # the same, for a rarer kind of edit made at one time step only
+_LONG = 300  # steps, beyond which the work is a program's and not a hand's
 
 
 def _throughout(formulas: Formulas, slip: Slip, step: Step) -> Term:
@@ -54,6 +54,10 @@ class Route:
     def steps(self) -> list[Step]:
         """Those that are worked out on the way, nearest first."""
         return [node for node, _, parts in reversed(self.lines) if isinstance(node, Step) and parts]
+
+    @cached_property
+    def roughly(self) -> Values:
+        return self.replay.floats(self.lines, BLANK) or {}
 
     @property
     def is_searched(self) -> bool:
@@ -106,13 +110,14 @@ class Route:
             edited = {}
             for step, term in right.items():
                 new = slip.edit(formulas, step, term) if not slip.kinds or step.kind in slip.kinds else None
-                if new and new is not term:
+                # A slip inside an operand is ruled out by a value written for that operand.
+                if new and new is not term and (slip.inside is None or term.parts[slip.inside] not in self.paper.whole):
                     edited[step] = new
             for each in self._ways(slip, edited) if edited else ():
                 yield self._variant(slip, each)
 
     def _screen(self, slips: Iterable[Slip]) -> Screen:
-        return Screen(self.replay, self.lines, self.paper, partial(self._made, slips), Compilations())
+        return Screen(self, partial(self._made, slips), Compilations())
 
     @cached_property
     def named(self) -> Screen:
@@ -124,10 +129,8 @@ class Route:
 
     def one_by_one(self) -> Iterator[Screen]:
         """For long work, where the search stops at the first slip that fits."""
-        return (
-            self._screen([slip])
-            for slip in chain(LOSS_SLIPS, self.misreadings, (slip for slip in SLIPS if slip not in LOSS_SLIPS))
-        )
+        others = [slip for slip in SLIPS if slip not in LOSS_SLIPS]
+        return (self._screen([slip]) for slip in chain(LOSS_SLIPS, self.misreadings, others))
 
     @cached_property
     def searched(self) -> Screen:
@@ -135,9 +138,7 @@ class Route:
         numbered = self.formulas.numbered
         shape = self.replay.shape, numbered.get(self.target), frozenset(map(numbered.get, self.paper.numbers))
         is_shared = numbered.keys() >= {self.target, *self.paper.numbers}
-        return Screen(
-            self.replay, self.lines, self.paper, self._edits, _shared_by(shape) if is_shared else Compilations()
-        )
+        return Screen(self, self._edits, _shared_by(shape) if is_shared else Compilations())
 
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)

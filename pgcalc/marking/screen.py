@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pgcalc.marking.edits import Change
 from pgcalc.marking.formulas import is_given, operands
 from pgcalc.marking.operations import is_plain_arithmetic
-from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
+from pgcalc.marking.replay import BLANK, Line, Paper, Values
 from pgcalc.marking.slips import Slip
 from pgcalc.marking.tracing import Traced, compiled
 from pgcalc.working import arrays
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Term
+
+if TYPE_CHECKING:
+    from pgcalc.marking.route import Route
 
 _OFTEN = 4  # uses, after which compiling pays
 _MOST_NUMBERS = 80
@@ -41,17 +44,9 @@ class Compilations:
 
 
 class Screen:
-    def __init__(
-        self,
-        replay: Replay,
-        lines: list[Line],
-        paper: Paper,
-        make: Callable[[], Iterable[Variant]],
-        shared: Compilations,
-    ) -> None:
-        self.replay, self.lines, self._make, self._shared = replay, lines, make, shared
-        self.paper = paper  # what is written on it matters here, and not the numbers
-        self.target = lines[-1].node
+    def __init__(self, route: "Route", make: Callable[[], Iterable[Variant]], shared: Compilations) -> None:
+        self.route, self.replay, self.target = route, route.replay, route.target
+        self._make, self._shared = make, shared
         self._distances: dict[tuple[int, ...], list[float]] = {}
 
     @cached_property
@@ -60,7 +55,7 @@ class Screen:
 
     @cached_property
     def _inputs(self) -> list[Term]:
-        return [node for node in self.replay.formulas.numbered if is_given(node) or node in self.paper.whole]
+        return [node for node in self.replay.formulas.numbered if is_given(node) or node in self.route.paper.whole]
 
     def estimate(self, variant: Variant, paper: Paper, known: Values) -> list[Any]:
         """Empty where the variant is undefined."""
@@ -68,12 +63,12 @@ class Screen:
         return arrays.entries(values[self.target]) if values else []
 
     def _estimates(self, paper: Paper, given: Values) -> list[list[Any]]:
-        known = self.replay.floats(self.lines, paper, given) or {}
+        known = self.replay.floats(self.route.lines, paper, given) or {}
         return [self.estimate(variant, paper, known) for variant in self.variants]
 
     @cached_property
     def from_true_values(self) -> list[list[float]]:
-        return self._estimates(BLANK, {})
+        return [self.estimate(variant, BLANK, self.route.roughly) for variant in self.variants]
 
     def distances(self, positions: tuple[int, ...]) -> list[float]:
         """How far each variant is from the true value; infinite for one that gives nothing new."""
@@ -88,13 +83,9 @@ class Screen:
 
     @cached_property
     def _can_be_compiled(self) -> bool:
-        nodes = self.replay.formulas.numbered
+        nodes, paper = self.replay.formulas.numbered, self.route.paper
         is_plain = all(is_plain_arithmetic(node) for node in nodes if operands(node))
-        return (
-            is_plain
-            and nodes.keys() >= {self.target, *self.paper.whole}
-            and len(self.paper.whole) == len(self.paper.numbers)
-        )
+        return is_plain and nodes.keys() >= {self.target, *paper.whole} and len(paper.whole) == len(paper.numbers)
 
     def entries(self, at: int, paper: Paper) -> Sequence[float]:
         """One entry of each variant's value. The paper is BLANK where true values will do."""

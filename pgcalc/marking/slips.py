@@ -26,6 +26,7 @@ class Slip(NamedTuple):
     kinds: tuple[str, ...] = ()  # the kinds of step at which it is made; any, if there are none
     throughout: bool = False  # made at every step or at none, as a convention is
     shift: int = 0  # for a slip that reads another state, how many rows further on that is
+    inside: int | None = None  # the operand within which it is made, if that could be written by itself
     detail: str = ""  # tells apart searched slips of one name
 
     @property
@@ -65,8 +66,8 @@ LOSS_SLIPS = [
 SLIPS: list[Slip] = [
     *_ways("sigma-not-squared", "You divided by σ instead of σ².",
            ("factor",), way.divided_by(lambda sigma, variance: sigma)),
-    *_ways("sigma-doubled", "You divided by 2σ. σ² is σ times σ.",
-           ("factor",), way.divided_by(lambda sigma, variance: 2 * sigma)),
+    Slip("sigma-doubled", "You divided by 2σ. σ² is σ times σ.",
+         way.divided_by(lambda sigma, variance: 2 * sigma), ("factor",), inside=1),
     *_ways("two-sigma-squared", "You divided by 2σ². The 2 cancels when the square is differentiated, leaving σ².",
            ("factor",), way.divided_by(lambda sigma, variance: 2 * variance)),
     *_ways("variance-as-sigma", "You treated the variance as σ. It is σ² already, so it is not squared again.",

@@ -106,6 +106,14 @@ def test_sub_terms_and_miscopied_givens_are_judged_and_followed():
     assert [mark.verdict for mark in found] == ["wrong", "follow-through", "wrong", "follow-through", "follow-through"]
 
 
+def test_a_right_sub_term_rules_out_a_slip_inside_it():
+    marker = Marker(pgcalc.solve(None, LANE).working)
+    factor = marker.working.steps["factor"]
+    variance = marker.judge(answer(next(part for part in marker.parts(factor) if part.symbol == "σ²"), "0.09"), [])
+    assert "sigma-doubled" in marker.judge(answer(factor, "0.3833"), []).slips
+    assert "sigma-doubled" not in marker.judge(answer(factor, "0.3833"), [variance]).slips
+
+
 def test_what_each_slip_gives_and_whether_it_shows():
     marker = Marker(pgcalc.solve(None, {"find": "return", "rewards": "3,0.4", "gamma": 0.99}).working)
 
