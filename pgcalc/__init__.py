@@ -5,10 +5,35 @@ from typing import TYPE_CHECKING, Any
 from pgcalc.errors import InputError
 
 if TYPE_CHECKING:
-    from pgcalc.api import Lesson, Report, Solution, SolvedStep, Training, derive, load, solve, train
+    from pgcalc.api import (
+        Formulas,
+        Lesson,
+        Report,
+        Solution,
+        SolvedStep,
+        Training,
+        derive,
+        formulas,
+        load,
+        solve,
+        train,
+    )
 
 __version__ = "2.0.0"
-__all__ = ["InputError", "Lesson", "Report", "Solution", "SolvedStep", "Training", "derive", "load", "solve", "train"]
+__all__ = [
+    "Formulas",
+    "InputError",
+    "Lesson",
+    "Report",
+    "Solution",
+    "SolvedStep",
+    "Training",
+    "derive",
+    "formulas",
+    "load",
+    "solve",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

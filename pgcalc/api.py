@@ -221,6 +221,27 @@ class Lesson(Output):
         return derivation_dict(self.topic, self.derivation)
 
 
+class Formulas(Output):
+    """A revision sheet."""
+
+    def __init__(self, topic: str | None) -> None:
+        from pgcalc.revision.sheet import CHOICES, sheet
+
+        with about("topic"):
+            self.topic = None if topic is None else read_choice(topic, CHOICES)
+        self.sheet = sheet(self.topic)
+
+    def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
+        from pgcalc.render.revision_layout import lay_out_formulas
+
+        return lay_out_formulas(self.sheet, style)
+
+    def to_dict(self, digits: int = 4) -> dict[str, Any]:
+        from pgcalc.render.revision_layout import formulas_dict
+
+        return formulas_dict(self.sheet)
+
+
 class Training(Output):
     """Learning curves."""
 
@@ -274,6 +295,11 @@ def load(path: str | PathLike[str]) -> dict[str, Any]:
 
 def derive(topic: str) -> Lesson:
     return Lesson(topic)
+
+
+def formulas(topic: str | None = None) -> Formulas:
+    """The formulas of one topic, of the "course", or of every topic."""
+    return Formulas(topic)
 
 
 def train(

@@ -34,6 +34,7 @@ LARGE = [
 ]
 OTHERS = [
     *map(pgcalc.derive, DERIVATIONS),
+    pgcalc.formulas(),
     pgcalc.solve("theorem", env="corridor"),
     pgcalc.solve("sample", actions=AWKWARD, pi=[0.25] * 4, u=0.3),
     pgcalc.solve("update", state="left", action=-0.3, alpha=0.01, return_=1).check({"factor": 1, "θ′": "-0.49 0 0.5"}),

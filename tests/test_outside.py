@@ -134,6 +134,8 @@ def test_the_status_stands_when_the_message_cannot_be_written(flag):
 def test_the_topics_complete(cli):
     topics = run(_PGCALC_COMPLETE="complete_bash", COMP_WORDS="pgcalc derive ", COMP_CWORD="2").stdout.decode().split()
     assert f"{', '.join(topics[:-1])} or {topics[-1]}." in cli("derive nothing").err
+    sheets = run(_PGCALC_COMPLETE="complete_bash", COMP_WORDS="pgcalc formulas ", COMP_CWORD="2").stdout.decode()
+    assert sheets.split() == ["course", *(topic["topic"] for topic in cli("formulas --json").json["topics"])]
 
 
 @given(st.lists(st.lists(st.integers(0, 10**30), min_size=4, max_size=4), min_size=1, max_size=4), st.integers(24, 90))

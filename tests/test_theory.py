@@ -113,7 +113,7 @@ def same(a, b):
     return all(sympy.simplify(sympy.together(sympy.expand(x - y))) == 0 for x, y in pairs)
 
 
-@pytest.mark.parametrize("topic", DERIVATIONS)
+@pytest.mark.parametrize("topic", [topic for topic in DERIVATIONS if topic != "theorem"])  # see test_proof.py
 def test_each_line_of_a_derivation_equals_the_one_before(topic):
     derivation = DERIVATIONS[topic]()
     before = derivation.left.evaluate({})

@@ -30,7 +30,20 @@ PRACTICE_TOPICS = (
     "gae",
     "ppo",
 )
-_DERIVATIONS = ("gaussian-mean", "gaussian-spread", "softmax", "sigmoid", "log-derivative", "dynamics", "baseline")
+_DERIVATIONS = (
+    "gaussian-mean",
+    "gaussian-spread",
+    "softmax",
+    "sigmoid",
+    "log-derivative",
+    "dynamics",
+    "baseline",
+    "theorem",
+)
+_FORMULAS = (
+    "course", "gaussian", "softmax", "sigmoid", "returns", "baseline", "actor-critic", "n-step", "gae", "theorem",
+    "policies", "models", "traces", "average-reward", "batches", "ppo", "natural-gradient",
+)  # fmt: skip
 
 
 def _working(
@@ -175,6 +188,14 @@ COMMANDS = {
         "pgcalc derive gaussian-mean",
         (_FORMAT, _JSON, _FRAGMENT),
         (Argument("topic", "What to derive.", choices=_DERIVATIONS),),
+        takes_givens=False,
+    ),
+    "formulas": Command(
+        _THEORY,
+        "A revision sheet of the formulas and the algorithms' steps.",
+        "pgcalc formulas actor-critic\n\npgcalc formulas course --format latex > sheet.tex",
+        (_FORMAT, _JSON, _FRAGMENT),
+        (Argument("topic", "What to print; left out, everything.", choices=_FORMULAS, optional=True),),
         takes_givens=False,
     ),
     "train": Command(

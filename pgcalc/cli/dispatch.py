@@ -15,6 +15,8 @@ def carry_out(request: Request) -> int:
             from pgcalc.cli.practising import practice as action
         case "derive":
             from pgcalc.cli.studying import derive as action
+        case "formulas":
+            from pgcalc.cli.studying import formulas as action
         case "train":
             from pgcalc.cli.studying import train as action
         case _:

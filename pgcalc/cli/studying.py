@@ -1,4 +1,4 @@
-"""`derive` and `train`."""
+"""`derive`, `formulas` and `train`."""
 
 from pgcalc import api
 from pgcalc.cli import streams
@@ -10,6 +10,13 @@ from pgcalc.render.charts import check_picture_path
 def derive(request: Request) -> int:
     printer = Printer(request.options)
     printer.show(api.derive(request.options["topic"]))
+    printer.close()
+    return 0
+
+
+def formulas(request: Request) -> int:
+    printer = Printer(request.options)
+    printer.show(api.formulas(request.options["topic"] or None))
     printer.close()
     return 0
 

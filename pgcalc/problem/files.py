@@ -142,7 +142,7 @@ def problem_in(document: Any, carry_on: bool = False) -> Problem:
     if document["schema"] != SCHEMA:
         raise InputError(f"its schema is not {SCHEMA}, which is the one that this pgcalc reads. Upgrade pgcalc.")
     givens = document.get("next" if carry_on else "givens")
-    if document.get("command") in ("train", "derive"):
+    if document.get("command") in ("train", "derive", "formulas"):
         raise InputError(
             "this output is not a worked problem. After train, each curve's parameters are a problem file."
         )

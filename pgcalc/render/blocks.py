@@ -84,6 +84,7 @@ class Chain:
 
 class Chains(NamedTuple):
     chains: list[Chain]
+    compact: bool = False  # on paper, one row each
 
 
 class Grid(NamedTuple):

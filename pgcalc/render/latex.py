@@ -126,6 +126,17 @@ def _inline(tex: str) -> str:
     return "$" + tex.replace(BREAK, "\\allowbreak ") + "$" if tex else ""
 
 
+def _rows(chains: list[Chain]) -> str:
+    layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share}\\linewidth}}" for share in (0.15, 0.46, 0.34))
+    row_end = "\\\\\\noalign{\\vskip 2pt}"  # so that fractions do not touch
+    formulas = (" ".join(f"{relation} {tex}" for relation, tex in chain.links).strip() for chain in chains)
+    rows = (
+        f"{escaped(chain.caption)} & {_inline(formula)} & \\footnotesize {escaped(chain.note)} {row_end}"
+        for chain, formula in zip(chains, formulas, strict=True)
+    )
+    return "\n".join([f"\\nopagebreak{{\\small\\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *rows, "\\end{tabular}}"])
+
+
 def _passage(passage: Passage) -> str:
     text = "".join(_inline(fact.math) + escaped(fact.text) for fact in passage.facts)
     if passage.label:
@@ -151,6 +162,8 @@ def _paragraphs(block: Block) -> Iterator[str]:
         case Facts(label, facts):
             texts = (_inline(fact.math) + escaped(fact.text) for fact in facts)
             yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts)
+        case Chains(chains, compact=True):
+            yield _rows(chains)
         case Chains(chains):
             yield from (paragraph for chain in chains for paragraph in _chain(chain))
         case Grid():

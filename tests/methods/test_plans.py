@@ -24,6 +24,7 @@ LAYERS = [
     "question",
     "tutor",
     "solver",
+    "revision",
     "training",
     "marking",
     "sheets",

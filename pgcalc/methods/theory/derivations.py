@@ -5,18 +5,17 @@ shown is the very one that the tests evaluate. A score's last line is the calcul
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 
 from pgcalc.methods import discrete, gaussian, heads
 from pgcalc.methods.batch import State
 from pgcalc.methods.recorder import Recorder
+from pgcalc.methods.theory.proof import theorem
+from pgcalc.methods.theory.reasoning import Derivation, Line, expectation, gradient_in, real
 from pgcalc.working import arrays
-from pgcalc.working.arrays import Value
-from pgcalc.working.notation import Ink, Notation
 from pgcalc.working.terms import (
-    Changed,
     Constant,
     Exp,
     Ln,
@@ -34,50 +33,15 @@ from pgcalc.working.vector_terms import Dot, Entry, Softmax
 _STATE = State(None)
 
 
-class Line(NamedTuple):
-    move: str
-    term: Term
-    reason: str
-
-
-class Derivation(NamedTuple):
-    title: str
-    setting: str
-    left: Term
-    lines: list[Line]
-
-
-class Gradient(Term):
-    __slots__ = ("operator", "variables")
-
-    def __init__(self, operator: str, variables: Value, body: Term) -> None:
-        self.parts, self.operator, self.variables = (body,), operator, variables
-
-    def evaluate(self, changed: Changed) -> Value:
-        return arrays.each(self.parts[0].evaluate(changed).diff, self.variables)
-
-    def write(self, n: Notation) -> Ink:
-        text, binding = self.parts[0].write(n)
-        return n.prefixed(self.operator, (text, binding if type(self.parts[0]) is not Product else 0))
-
-
-def _real(symbol: str, names: str) -> Quantity:
-    return Quantity(symbol, symbol, sympy.symbols(names, real=True))
-
-
-def _gradient_in(quantity: Quantity, operator: str = "∇") -> Callable[[Term], Term]:
-    return lambda body: Gradient(operator, quantity.value, body)
-
-
 def _back(head: type[heads.Head], x: Quantity, slope: Term) -> Term:
     return head(heads.Parameter("theta", "θ", None), {_STATE: x}).back(Recorder(), _STATE, {}, slope)
 
 
 def _normal() -> tuple[Quantity, Quantity, gaussian.Normal, Term]:
-    theta, x = _real("θ", "theta1:3"), _real("x", "x1:3")
+    theta, x = real("θ", "theta1:3"), real("x", "x1:3")
     sigma = Quantity("σ", "σ", sympy.Symbol("sigma", positive=True))
     mean = Quantity("μ", "μ", Dot(theta, x).evaluate({}))
-    return theta, x, gaussian.Normal(_STATE, {}, mean, sigma, sigma**2), gaussian.deviation(_real("a", "a"), mean).term
+    return theta, x, gaussian.Normal(_STATE, {}, mean, sigma, sigma**2), gaussian.deviation(real("a", "a"), mean).term
 
 
 def _log_density(normal: gaussian.Normal, gap: Term) -> Term:
@@ -86,7 +50,7 @@ def _log_density(normal: gaussian.Normal, gap: Term) -> Term:
 
 def _gaussian_mean() -> Derivation:
     theta, x, normal, gap = _normal()
-    grad, density = _gradient_in(theta), gaussian.density(gap, normal.sigma, normal.variance).term
+    grad, density = gradient_in(theta), gaussian.density(gap, normal.sigma, normal.variance).term
     factor = gaussian.factor(gap, normal.variance).term
     lines = [
         Line("Density", grad(Ln(density)), "π is the normal density with mean μ and spread σ."),
@@ -109,7 +73,7 @@ def _gaussian_spread() -> Derivation:
     _, _, normal, gap = _normal()
     assert isinstance(normal.sigma, Quantity)
     grad, density, sigma = (
-        _gradient_in(normal.sigma, "∇_σ"),
+        gradient_in(normal.sigma, "∇_σ"),
         gaussian.density(gap, normal.sigma, normal.variance).term,
         normal.sigma,
     )
@@ -127,9 +91,9 @@ def _gaussian_spread() -> Derivation:
 
 def _softmax() -> Derivation:
     theta = Quantity("θ", "θ", tuple(sympy.symbols(f"theta{action}(1:3)", real=True) for action in "123"))
-    x = _real("x", "x1:3")
+    x = real("x", "x1:3")
     h = Quantity("h", "h", Dot(theta, x).evaluate({}))
-    pi, grad = Quantity("π", "π", Softmax(h).evaluate({})), _gradient_in(theta)
+    pi, grad = Quantity("π", "π", Softmax(h).evaluate({})), gradient_in(theta)
     taken, each = Entry("hₐ", h, 0), [Entry("hᵢ", h, i) for i in range(3)]
     total = Series("Σᵢ", list(map(Exp, each)))
     lines = [
@@ -150,8 +114,8 @@ def _softmax() -> Derivation:
 
 
 def _sigmoid() -> Derivation:
-    theta, x, y = _real("θ", "theta1:3"), _real("x", "x1:3"), _real("1ₐ", "y")
-    h, grad = Quantity("h", "h", Dot(theta, x).evaluate({})), _gradient_in(theta)
+    theta, x, y = real("θ", "theta1:3"), real("x", "x1:3"), real("1ₐ", "y")
+    h, grad = Quantity("h", "h", Dot(theta, x).evaluate({})), gradient_in(theta)
     p = Entry("π₁", discrete.sigmoid(h), 0)
     log_pi = y * Ln(p) + (1 - y) * Ln(1 - p)
     lines = [
@@ -171,18 +135,14 @@ def _sigmoid() -> Derivation:
 
 def _chances(symbol: str) -> tuple[list[Term], Callable[[Term], Term]]:
     """Three probabilities that sum to 1 and depend on θ in no particular way."""
-    theta = _real("θ", "theta1:3")
+    theta = real("θ", "theta1:3")
     free = [sympy.Function(name)(*theta.value) for name in ("f", "g")]
-    return [Quantity(symbol, symbol, chance) for chance in (*free, 1 - sum(free))], _gradient_in(theta)
-
-
-def _expectation(body: Term, whole: Term) -> Term:
-    return Typical(Gradient("E", None, body), whole)
+    return [Quantity(symbol, symbol, chance) for chance in (*free, 1 - sum(free))], gradient_in(theta)
 
 
 def _log_derivative() -> Derivation:
     chances, grad = _chances("p(τ)")
-    pairs = list(zip(chances, [_real("R(τ)", f"R{i}") for i in range(3)], strict=True))
+    pairs = list(zip(chances, [real("R(τ)", f"R{i}") for i in range(3)], strict=True))
 
     def over(body: Callable[[Term, Term], Term]) -> Term:
         return Series("Σ_τ", [body(p, reward) for p, reward in pairs])
@@ -202,7 +162,7 @@ def _log_derivative() -> Derivation:
         Line("The trick", weighted, "∇p/p is ∇ ln p, by the chain rule."),
         Line(
             "Expectation",
-            _expectation(reward * grad(Ln(p)), weighted),
+            expectation(reward * grad(Ln(p)), weighted),
             "A sum weighted by p(τ) is a mean, which episodes can sample.",
         ),
     ]
@@ -213,8 +173,8 @@ def _log_derivative() -> Derivation:
 
 
 def _dynamics() -> Derivation:
-    theta = _real("θ", "theta1:3")
-    grad = _gradient_in(theta)
+    theta = real("θ", "theta1:3")
+    grad = gradient_in(theta)
 
     def positive(symbol: str, value: Any) -> Term:
         return Quantity(symbol, symbol, sympy.exp(value))
@@ -259,7 +219,7 @@ def _dynamics() -> Derivation:
 
 def _baseline() -> Derivation:
     chances, grad = _chances("π(a|s)")
-    b = _real("b(s)", "b")
+    b = real("b(s)", "b")
 
     def over(body: Callable[[Term], Term]) -> Term:
         return Series("Σₐ", list(map(body, chances)))
@@ -280,7 +240,7 @@ def _baseline() -> Derivation:
     return Derivation(
         "A baseline adds nothing on average",
         "b(s) is any number that depends on the state alone.",
-        _expectation(b * grad(Ln(chances[0])), mean),
+        expectation(b * grad(Ln(chances[0])), mean),
         lines,
     )
 
@@ -293,4 +253,5 @@ DERIVATIONS: dict[str, Callable[[], Derivation]] = {
     "log-derivative": _log_derivative,
     "dynamics": _dynamics,
     "baseline": _baseline,
+    "theorem": theorem,
 }
