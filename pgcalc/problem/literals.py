@@ -49,12 +49,7 @@ def read_digits(text: str) -> Decimal:
 
 
 def typed(digits: Decimal) -> Typed:
-    return Typed(_rational(digits), digits)
-
-
-@lru_cache(maxsize=4096)
-def _rational(digits: Decimal) -> Any:
-    return sympy.Rational(*digits.as_integer_ratio())
+    return Typed(sympy.Rational.from_coprime_ints(*digits.as_integer_ratio()), digits)
 
 
 @lru_cache(maxsize=4096)

@@ -3,9 +3,16 @@
 import re
 from itertools import accumulate
 
-from rich.cells import cell_len
+from rich import cells
 
 _OPERATORS = ("+", "-", "=", "≈", "~=", "·")
+# Past Latin, Greek and the mathematical signs, a character may take two cells or none.
+_MAY_BE_WIDE = re.compile("[^ -~¡-¬®-˿Α-ωᴀ-ᶿ‐-‧′⁰-ₜ←-⋿]")
+
+
+def cell_len(text: str) -> int:
+    """Rich's own looks up every character of a line that has a sign such as ≈."""
+    return cells.cell_len(text) if _MAY_BE_WIDE.search(text) else len(text)
 
 
 def fold(text: str, width: int, prose: bool = False) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from pgcalc.problem.files import SCHEMA
@@ -13,7 +14,7 @@ from pgcalc.working.functions import Applied
 from pgcalc.working.interval import Approx
 from pgcalc.working.notation import ATOM, POWER, PRODUCT, QUOTIENT, SUM, Ink, Notation
 from pgcalc.working.precision import decimal
-from pgcalc.working.scalars import Coefficient, Scalar
+from pgcalc.working.scalars import Coefficient, Scalar, is_symbolic
 from pgcalc.working.steps import Step, Working, say
 from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Softmax, Stack
@@ -47,13 +48,18 @@ def _listed(function: Callable[[Scalar], Any], value: Value) -> Any:
 def number(a: Scalar) -> int | float | None:
     if a.is_Rational:
         return int(a.p) if a.q == 1 else int(a.p) / int(a.q)
-    return None if a.free_symbols else float(decimal(a)) or 0
+    return None if is_symbolic(a) else float(decimal(a)) or 0
 
 
 def _exact_entry(a: Scalar) -> str | None:
-    if type(a) is Approx or (not a.is_Rational and a.has(Coefficient)):
+    if type(a) is Approx:
         return None
-    return exact_text(a)
+    return exact_text(a) if a.is_Rational else _exact_form(a)
+
+
+@lru_cache(maxsize=1024)
+def _exact_form(expression: Any) -> str | None:
+    return None if expression.has(Coefficient) else exact_text(expression)
 
 
 def _is_elementary(term: Term) -> bool:
@@ -143,5 +149,5 @@ def json_pieces(working: Working, digits: int, ascii_only: bool) -> Iterator[str
     steps = list(working.steps.values())
     for start in range(0, len(steps), _STEPS_AT_ONCE):
         entries = {step.id: step_entry(step, n) for step in steps[start : start + _STEPS_AT_ONCE]}
-        yield ", " * bool(start) + encode(entries)[1:-1]
+        yield (", " if start else "") + encode(entries)[1:-1]
     yield "}, " + encode(_tail(working, n))[1:] + "\n"

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from rich.cells import cell_len
-
 from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.characters import to_ascii
-from pgcalc.render.folding import fold
+from pgcalc.render.folding import cell_len, fold
 from pgcalc.working.notation import Ink, Notation
 
 # Pieces of text, each with its Rich style.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import lru_cache
 from typing import Any, Self, TypeAlias
 
 import sympy
@@ -11,7 +12,7 @@ from pgcalc.working import numerals
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import Approx
 from pgcalc.working.numerals import Numeral
-from pgcalc.working.scalars import UNKNOWNS, Coefficient, Scalar, unknowns_in
+from pgcalc.working.scalars import UNKNOWNS, Coefficient, Scalar, is_symbolic, unknowns_in
 
 # Text, and how tightly it binds: looser text gets brackets inside a tighter operation.
 Ink: TypeAlias = tuple[str, int]
@@ -23,6 +24,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+@lru_cache(maxsize=64)
 def subscript(index: int | None) -> str:
     return "" if index is None else str(index).translate(_SUBSCRIPTS)
 
@@ -39,6 +41,7 @@ class Notation:
         self.numbers = False
         self.rounded = False
         self.exact_forms = True  # whether fractions and closed forms are kept
+        self._spelt: dict[tuple[Any, bool, bool], tuple[Ink, bool]] = {}
 
     def in_decimals(self) -> Self:
         decimals = copy(self)
@@ -99,14 +102,25 @@ class Notation:
         if type(value) is Approx or value.is_Rational:
             shown = numeral(value) if numeral else numerals.operand(value, self.digits, 0, self.exact_forms)
         elif numeral:
-            shown = None if value.free_symbols else numeral(value)
+            shown = None if is_symbolic(value) else numeral(value)
         else:
-            return self.operand(value, 0)
+            return self._closed_form(value)
         if shown is None:
             return self._expression(value, numeral)
         if not shown.exact:
             self.rounded = True
         return self.numeral(shown.text)
+
+    def _closed_form(self, expression: Any) -> Ink:
+        """Remembered, since SymPy is slow to take one apart and a long column repeats them."""
+        key = expression, self.numbers, self.exact_forms
+        if key not in self._spelt:
+            before, self.rounded = self.rounded, False
+            self._spelt[key] = self.operand(expression, 0), self.rounded
+            self.rounded = before
+        ink, rounded = self._spelt[key]
+        self.rounded |= rounded
+        return ink
 
     def _expression(self, expression: Any, numeral: Callable[[Scalar], Numeral | None] | None) -> Ink:
         def inner(part: Any) -> Ink:

@@ -68,6 +68,6 @@ def _inexact_operand(a: Scalar, places: int, figures: int) -> Numeral:
 
 @lru_cache(maxsize=4096)
 def _rational_operand(numerator: int, denominator: int, places: int, figures: int, fractions: bool) -> Numeral:
-    a = sympy.Rational(numerator, denominator)
+    a = sympy.Rational.from_coprime_ints(numerator, denominator)
     text = short_exact(a, max(places, 6), fractions)
     return Numeral(text, True) if text else rounded(a, places, max(figures, _OPERAND_FIGURES))

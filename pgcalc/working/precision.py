@@ -37,7 +37,7 @@ def decimal(a: Scalar) -> Decimal:
     return _closed_form_digits(a)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _closed_form_digits(expression: Any) -> Decimal:
     digits = Decimal(0)
     for bits in (START_BITS, 2 * RESOLUTION_BITS, 6 * RESOLUTION_BITS):
@@ -106,7 +106,7 @@ def settle(a: Scalar) -> Scalar:
         return a if scalars.bit_size(a) <= scalars.EXACT_BITS else _leave_exact_form(a)
     if type(a) is Approx:
         return a if a.digits is not None else _prove_digits(a)
-    if not a.free_symbols:
+    if not scalars.is_symbolic(a):
         return _settle_closed_form(a)
     if not all(isinstance(s, scalars.Coefficient) or s in UNKNOWNS.values() for s in a.free_symbols):
         return a
@@ -124,7 +124,7 @@ def kept_short(a: Scalar) -> Scalar:
 
 
 def _settle_closed_form(a: Any) -> Scalar:
-    if a.is_Mul or a.is_Pow or a.is_Add:
+    if (a.is_Mul or a.is_Pow or a.is_Add) and _holds_a_sum(a):
         a = min(sympy.expand_mul(a), a, key=_size)
     if a.is_Rational:
         return settle(a)
@@ -133,6 +133,10 @@ def _settle_closed_form(a: Any) -> Scalar:
         _in_range(decimal(a))
         return a
     return _leave_exact_form(a)
+
+
+def _holds_a_sum(expression: Any) -> bool:
+    return expression.is_Add or any(map(_holds_a_sum, expression.args))
 
 
 def _size(expression: Any) -> int:

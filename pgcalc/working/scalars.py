@@ -1,5 +1,6 @@
 """Arithmetic on one number: SymPy's while it is exact, and between bounds once it is not."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
@@ -43,12 +44,23 @@ class Coefficient(sympy.Dummy):
         return {"number": self.number}
 
 
+def rational(numerator: int, denominator: int) -> Scalar:
+    """For a positive denominator. It is several times quicker than SymPy's operators, which check and cache."""
+    common = math.gcd(numerator, denominator)
+    return sympy.Rational.from_coprime_ints(numerator // common, denominator // common)
+
+
 def is_symbolic(a: Scalar) -> bool:
-    return not a.is_Rational and bool(a.free_symbols)
+    return not a.is_Rational and type(a) is not Approx and _holds_symbols(a)
+
+
+@lru_cache(maxsize=1024)
+def _holds_symbols(expression: Any) -> bool:
+    return bool(expression.free_symbols)
 
 
 def unknowns_in(a: Scalar) -> list[str]:
-    return [] if a.is_Rational else [key for key, symbol in UNKNOWNS.items() if symbol in a.free_symbols]
+    return [key for key, symbol in UNKNOWNS.items() if symbol in a.free_symbols] if is_symbolic(a) else []
 
 
 def ask_for_numbers(a: Scalar) -> None:
@@ -72,7 +84,7 @@ def bounds(a: Scalar) -> Bounds:
     return rational_bounds(a.p, a.q, BITS.get()) if a.is_Rational else _closed_form_bounds(a, BITS.get())
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _closed_form_bounds(expression: Any, bits: int) -> Bounds:
     return bounds(evaluate(expression, {}))
 
@@ -90,10 +102,18 @@ def evaluate(expression: Any, values: Mapping[Any, Scalar]) -> Scalar:
     parts = [evaluate(part, values) for part in expression.args]
     if expression.is_Pow:
         base, exponent = parts
-        return power(base, int(exponent)) if expression.exp.is_Integer else exp(mul(exponent, ln(base)))
+        if expression.exp.is_Integer:
+            return power(base, int(exponent))
+        return _root(base, exponent, BITS.get())
     if expression.is_Add or expression.is_Mul:
         return reduce(add if expression.is_Add else mul, parts)
     return FUNCTIONS[expression.func](*parts)
+
+
+@lru_cache(maxsize=16)
+def _root(base: Scalar, exponent: Scalar, bits: int) -> Scalar:
+    """Cached, since every row of a standardised column holds the same one."""
+    return exp(mul(exponent, ln(base)))
 
 
 def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: Scalar, b: Scalar) -> Scalar:
@@ -107,6 +127,8 @@ def _mixed(bounded: Callable[..., Bounds], exact: Callable[[Any, Any], Any], a: 
 def add(a: Scalar, b: Scalar) -> Scalar:
     if a is ZERO or b is ZERO:
         return b if a is ZERO else a
+    if a.is_Rational and b.is_Rational:
+        return rational(a.p * b.q + b.p * a.q, a.q * b.q)
     if type(a) is not Approx and type(b) is not Approx:
         return a + b
     total = _mixed(libmpi.mpi_add, operator.add, a, b)
@@ -118,6 +140,8 @@ def add(a: Scalar, b: Scalar) -> Scalar:
 def sub(a: Scalar, b: Scalar) -> Scalar:
     if a is b or b is ZERO:
         return ZERO if a is b else a
+    if a.is_Rational and b.is_Rational:
+        return rational(a.p * b.q - b.p * a.q, a.q * b.q)
     if type(a) is Approx and a.offset and a.offset[0] is b:
         return a.offset[1]
     return _mixed(libmpi.mpi_sub, operator.sub, a, b) if type(a) is Approx or type(b) is Approx else a - b
@@ -128,6 +152,8 @@ def mul(a: Scalar, b: Scalar) -> Scalar:
         return a
     if b is ZERO or a is ONE:
         return b
+    if a.is_Rational and b.is_Rational:
+        return rational(a.p * b.p, a.q * b.q)
     return _mixed(libmpi.mpi_mul, operator.mul, a, b) if type(a) is Approx or type(b) is Approx else a * b
 
 
@@ -136,6 +162,8 @@ def div(a: Scalar, b: Scalar) -> Scalar:
         raise ZeroDivisionError
     if a is ZERO or b is ONE:
         return a
+    if a.is_Rational and b.is_Rational:
+        return rational(a.p * b.q, a.q * b.p) if b.p > 0 else rational(-a.p * b.q, -a.q * b.p)
     ask_for_numbers(b)
     if a is b:
         return ONE
@@ -153,7 +181,7 @@ def power(a: Scalar, n: int) -> Scalar:
         return a if n else ONE
     if type(a) is Approx or (a.is_Rational and (bit_size(a) - 1) * n > EXACT_BITS):
         return _bounded_power(bounds(a), n, BITS.get())
-    return sympy.Rational(a.p**n, a.q**n) if a.is_Rational else a**n
+    return sympy.Rational.from_coprime_ints(a.p**n, a.q**n) if a.is_Rational else a**n
 
 
 @lru_cache(maxsize=1024)
