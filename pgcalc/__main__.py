@@ -7,7 +7,7 @@ import sys
 
 def main() -> None:
     # Importing SymPy makes many objects and no garbage, so collecting meanwhile, or at exit, is wasted time.
-    gc.set_threshold(100_000, 10, 100)
+    gc.set_threshold(400_000, 10, 100)
     # Jupyter names a Matplotlib backend that may not be installed here, and saving a picture needs none.
     os.environ.pop("MPLBACKEND", None)
     # Rich would take a width of 0 at its word, and print nothing.

@@ -1,7 +1,7 @@
 """From a command and its givens to the question that they ask."""
 
 from pgcalc.problem.problem import Problem
-from pgcalc.question import acting, evaluating, updates
+from pgcalc.question import acting, updates
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.question import Outline, Question
 
@@ -9,6 +9,12 @@ from pgcalc.question.question import Outline, Question
 def _outline(command: str, givens: Ledger) -> Outline:
     """The rarer questions are imported only when they are asked, to keep start-up short."""
     match command:
+        case "return":
+            from pgcalc.question.evaluating import return_ as ask
+        case "td-error":
+            from pgcalc.question.evaluating import td_error as ask
+        case "advantage":
+            from pgcalc.question.evaluating import advantage as ask
         case "theorem":
             from pgcalc.question.theorem import theorem as ask
         case "loss":
@@ -25,9 +31,6 @@ _COMMON = {
     "policy": acting.policy,
     "sample": acting.sample,
     "grad-logpi": acting.grad_logpi,
-    "return": evaluating.return_,
-    "td-error": evaluating.td_error,
-    "advantage": evaluating.advantage,
     "update": updates.update,
     "gradient": updates.gradient,
 }

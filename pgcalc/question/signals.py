@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pgcalc.errors import InputError, MissingGiven
 from pgcalc.methods import signals
 from pgcalc.methods.batch import count_steps
-from pgcalc.methods.batch_signals import LessMean, Standardised
 from pgcalc.methods.discrete import Discrete
 from pgcalc.methods.signals import ByEpisode, Known, Signal
 from pgcalc.problem.numbers import Table
@@ -57,6 +56,8 @@ def _less_the_mean(run: Experience, returns: ByEpisode) -> Signal:
             "would bias it. Give --credit whole, or a column of --returns."
         )
     _check_batch(run, "baseline", whole, 1 + leave_one_out)
+    from pgcalc.methods.batch_signals import LessMean
+
     return LessMean(returns, whole, leave_one_out)
 
 
@@ -68,6 +69,8 @@ def standardised(run: Experience, signal: Signal) -> Signal:
     _check_batch(run, "normalize", one_each, 1 + (kind == "sample"))
     if run.givens.symbols:
         raise MissingGiven("gamma: normalize needs numbers. Give --gamma, or each episode's return in --returns.")
+    from pgcalc.methods.batch_signals import Standardised
+
     return Standardised(signal, one_each, kind == "sample")
 
 

@@ -1,7 +1,7 @@
 """Signals that bootstrap from a critic: TD errors, n-step and λ-returns, and GAE."""
 
 from pgcalc.errors import InputError, MissingGiven
-from pgcalc.methods import gae, signals
+from pgcalc.methods import signals
 from pgcalc.methods.signals import Signal
 from pgcalc.question.algorithms import choose_algorithm
 from pgcalc.question.returns import Experience, take_rewards
@@ -65,6 +65,8 @@ def td_errors(run: Experience, whole: bool = False) -> signals.Bootstrapped:
 
 
 def read_gae(run: Experience, critic_learns: bool) -> Signal:
+    from pgcalc.methods import gae
+
     givens, first = run.givens, run.first
     if "n-step" in givens:
         raise InputError("lambda and n-step are two different signals. Give only one of them.")

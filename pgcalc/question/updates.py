@@ -5,7 +5,6 @@ from typing import Any
 from pgcalc.errors import InputError
 from pgcalc.methods.batch import State
 from pgcalc.methods.discrete import Direct
-from pgcalc.methods.gradient import Gradient
 from pgcalc.methods.learning import Learner
 from pgcalc.methods.update import Update
 from pgcalc.question import conventions
@@ -51,6 +50,8 @@ def update(givens: Ledger) -> Outline:
 
 
 def gradient(givens: Ledger) -> Outline:
+    from pgcalc.methods.gradient import Gradient
+
     if keys := givens.any_of("trace", "trace-w"):
         raise InputError(
             f"{keys[0]}: a trace belongs to an update. For the same sum at fixed parameters, give --lambda."

@@ -10,7 +10,6 @@ from pgcalc.methods.acting import InState
 from pgcalc.methods.ascent import Ascent
 from pgcalc.methods.discrete import Discrete, OwnRow, Pick
 from pgcalc.methods.objectives import Clipped
-from pgcalc.methods.theory.theorem import Theorem
 from pgcalc.question.question import Question
 from pgcalc.working.arrays import Value, entries, is_matrix
 from pgcalc.working.notation import subscript
@@ -67,8 +66,11 @@ def _band(step: Step, context: Context) -> Note:
 
 
 def _pi(step: Step, context: Context) -> Note:
-    if isinstance(plan := context.question.outline.plan, Theorem):
-        return f"The columns are {', '.join(plan.policy.actions)}."
+    if context.question.command == "theorem":
+        from pgcalc.methods.theory.theorem import Theorem
+
+        if isinstance(plan := context.question.outline.plan, Theorem):
+            return f"The columns are {', '.join(plan.policy.actions)}."
     above_one = type(step.value) is not tuple and sign(sub(step.value, ONE)) == 1
     return "This is a density, not a probability, so it may exceed 1." if above_one else ""
 
