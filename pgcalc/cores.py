@@ -29,28 +29,33 @@ def in_order(
     if cores == 1:
         yield from map(function, items)
         return
-    remaining = iter(items)
+    with workers(function, cores) as pipes:
+        yield from share_out(items, pipes, at_once)
+
+
+def share_out(items: Iterable[Any], pipes: list[Any], at_once: int) -> Iterator[Any]:
+    """The results from workers that have been started, and that can then be given more."""
+    remaining, idle = iter(items), list(pipes)
     batches = enumerate(iter(lambda: list(islice(remaining, at_once)), []))
     busy: dict[Any, int] = {}
-    finished: dict[int, tuple[list[Result], Exception | None]] = {}
+    finished: dict[int, tuple[list[Any], Exception | None]] = {}
     due = 0
-    with _workers(function, cores) as idle:
-        while True:
-            for number, batch in islice(batches, len(idle)):
-                pipe = idle.pop()
-                pipe.send(batch)
-                busy[pipe] = number
-            while due in finished:
-                results, error = finished.pop(due)
-                yield from results
-                if error:
-                    raise error
-                due += 1
-            if not busy:
-                return
-            for pipe in wait(list(busy)):
-                finished[busy.pop(pipe)] = _reply(pipe)
-                idle.append(pipe)
+    while True:
+        for number, batch in islice(batches, len(idle)):
+            pipe = idle.pop()
+            pipe.send(batch)
+            busy[pipe] = number
+        while due in finished:
+            results, error = finished.pop(due)
+            yield from results
+            if error:
+                raise error
+            due += 1
+        if not busy:
+            return
+        for pipe in wait(list(busy)):
+            finished[busy.pop(pipe)] = _reply(pipe)
+            idle.append(pipe)
 
 
 def _reply(pipe: Any) -> Any:
@@ -61,7 +66,7 @@ def _reply(pipe: Any) -> Any:
 
 
 @contextmanager
-def _workers(function: Callable[[Any], Any], count: int) -> Iterator[list[Any]]:
+def workers(function: Callable[[Any], Any], count: int) -> Iterator[list[Any]]:
     """A pipe to each worker."""
     processes, pipes = [], []
     try:
@@ -73,7 +78,7 @@ def _workers(function: Callable[[Any], Any], count: int) -> Iterator[list[Any]]:
                 theirs.close()
                 processes.append(process)
                 pipes.append(ours)
-        yield list(pipes)
+        yield pipes
     finally:
         for process, pipe in zip(processes, pipes, strict=False):
             process.kill()

@@ -11,7 +11,7 @@ from pgcalc.cli import streams
 from pgcalc.errors import InputError, about
 from pgcalc.problem.readers import read_choice
 from pgcalc.render.blocks import Block
-from pgcalc.render.formats import Layout, Writer, writer
+from pgcalc.render.formats import Layout, writer
 from pgcalc.render.working_layout import STEP_CHOICES
 
 
@@ -30,7 +30,7 @@ class Printer:
         with about("steps"):
             self.steps = read_choice(options.get("steps", "auto"), STEP_CHOICES)
         self.digits, self.fragment = read_digits(options.get("digits", 4)), "fragment" in options
-        self._writer: Writer | None = None
+        self._closing: str | None = None  # once a document has begun
         if self.format in ("markdown", "latex", "csv"):
             streams.write_files_as_utf8()
 
@@ -48,20 +48,18 @@ class Printer:
 
     def blocks(self, layout: Layout, spaced: bool = True) -> None:
         """Several calls make one document, which `close` ends."""
-        first = self._writer is None
-        self._writer = self._writer or writer(
-            self.format, self.digits, self.fragment, streams.width(), streams.prints_unicode()
-        )
-        blocks = layout(self._writer.style)
-        streams.write([self._writer.opening if first else "\n" if spaced else ""])
+        document = writer(self.format, self.digits, self.fragment, streams.width(), streams.prints_unicode())
+        blocks = layout(document.style)
+        streams.write([document.opening if self._closing is None else "\n" if spaced else ""])
+        self._closing = document.closing
         if self.format == "table" and (sys.stdout.isatty() or os.environ.get("FORCE_COLOR")):
             _print_styled(blocks)
         else:
-            streams.write(self._writer.write(blocks))
+            streams.write(document.write(blocks))
 
     def close(self) -> None:
-        if self._writer:
-            streams.write([self._writer.closing])
+        if self._closing:
+            streams.write([self._closing])
 
 
 def _print_styled(blocks: Iterable[Block]) -> None:

@@ -1,7 +1,9 @@
 """The working commands, and `solve`."""
 
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from functools import partial
 from typing import Any
 
@@ -16,6 +18,7 @@ from pgcalc.render.working_layout import bare_results, notes
 from pgcalc.working.notation import Notation
 
 WRONG_ANSWER, BAD_INPUT = 1, 2
+_WORTH_SHARING, _AT_ONCE = 100, 10
 
 
 def _marked(solution: api.Solution, options: dict[str, Any]) -> api.Solution | api.Report:
@@ -82,50 +85,84 @@ def work(request: Request) -> int:
     return status
 
 
-def solve(request: Request) -> int:
-    """A bad problem is reported and the rest still run. JSON Lines are answered in kind by default."""
-    options, printer, flags = request.options, Printer(request.options), read_problem(request.givens)
-    if "paper" in options and (printer.format == "json" or "answer" in options):
-        raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
-    paths, status, done = files.matching(options["files"]), 0, 0
+class _Batch:
+    """Answers problems in turn. A bad one is reported, and the rest still run."""
 
-    def answered(document: Any, line: int | None, progress: api.Progress | None) -> int:
-        if files.is_quiz(document):
-            from pgcalc.cli.quizzing import solve_quiz
+    def __init__(self, request: Request) -> None:
+        self.request, self.printer, self.flags = request, Printer(request.options), read_problem(request.givens)
+        self.several_files = len(files.matching(request.options["files"])) > 1
 
-            solve_quiz(document, request, printer)
-            return 0
-        solution = api.work(None, overridden(files.problem_in(document), flags), progress)
-        return _show(_marked(solution, options), printer, options, bool(line or paths[1:]))
+    def answer(self, path: str, line: int | None, text: bytes | str, progress: api.Progress | None = None) -> int:
+        options = self.request.options
+        try:
+            document = files.document_in(text, line)
+            if files.is_quiz(document):
+                from pgcalc.cli.quizzing import solve_quiz
 
-    def failed(error: InputError, path: str, line: int | None) -> int:
-        if printer.format == "json" and line is not None:
-            printer.json({"line": line, "error": str(error)} | ({"file": path} if len(paths) > 1 else {}))
+                solve_quiz(document, self.request, self.printer)
+                return 0
+            solution = api.work(None, overridden(files.problem_in(document), self.flags), None if line else progress)
+            return _show(_marked(solution, options), self.printer, options, bool(line) or self.several_files)
+        except InputError as error:
+            return self.failed(error, path, line)
+
+    def failed(self, error: InputError, path: str, line: int | None) -> int:
+        if self.printer.format == "json" and line is not None:
+            self.printer.json({"line": line, "error": str(error)} | ({"file": path} if self.several_files else {}))
         streams.complain(f"{files.file_label(path)}: {f'line {line}: ' if line else ''}{error}")
         return BAD_INPUT
 
+    def recorded(self, path: str, problem: files.ProblemText) -> tuple[int, str, str]:
+        """For a worker: the status, and what is to be printed on each stream."""
+        out, errors = streams.Recording(sys.stdout), streams.Recording(sys.stderr)
+        with redirect_stdout(out), redirect_stderr(errors):
+            return self.answer(path, *problem), out.getvalue(), errors.getvalue()
+
+    def statuses(self, path: str, first: bool, progress: api.Progress | None) -> Iterator[int]:
+        """Answers a file, on every core where many lines are waiting. JSON Lines are answered in kind by default."""
+        in_kind = first and not self.printer.chosen and self.request.options.keys().isdisjoint(("quiet", "paper"))
+        begun, pipes = False, list[Any]()  # workers copy the printer, so the document must have begun
+        with ExitStack() as stack:
+            for waiting in map(deque, files.problem_texts(path)):
+                if in_kind and waiting and waiting[0][0]:
+                    self.printer.format = "json"
+                while waiting and not (begun and _worth_sharing(len(waiting))):
+                    yield (status := self.answer(path, *waiting.popleft(), progress))
+                    begun |= status != BAD_INPUT
+                if waiting:
+                    from pgcalc import cores
+
+                    pipes = pipes or stack.enter_context(cores.workers(partial(self.recorded, path), cores.usable()))
+                    for status, out, errors in cores.share_out(waiting, pipes, _AT_ONCE):
+                        streams.write([out])
+                        streams.write_error(errors)
+                        yield status
+
+
+def _worth_sharing(problems: int) -> bool:
+    if problems < _WORTH_SHARING or sys.stdout.isatty():  # Rich styles a terminal's text as it prints it
+        return False
+    from pgcalc import cores
+
+    return cores.usable() > 1
+
+
+def solve(request: Request) -> int:
+    options, batch = request.options, _Batch(request)
+    if "paper" in options and (batch.printer.format == "json" or "answer" in options):
+        raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
+    worst, done = 0, 0
     with streams.progress_bar("Solving", wanted=not sys.stdout.isatty()) as progress:
-        for path in paths:
+        for path in files.matching(options["files"]):
             try:
                 before = done
-                for line, text in files.problem_texts(path):
-                    if (
-                        line is not None
-                        and not done
-                        and not printer.chosen
-                        and options.keys().isdisjoint(("quiet", "paper"))
-                    ):
-                        printer.format = "json"
-                    done += 1
-                    try:
-                        status = max(status, answered(files.document_in(text, line), line, None if line else progress))
-                    except InputError as error:
-                        status = failed(error, path, line)
-                    if progress and line:
+                for status in batch.statuses(path, not done, progress):
+                    worst, done = max(worst, status), done + 1
+                    if progress and done > before + 1:
                         progress(done, 0)
                 if done == before:
                     raise InputError("it is empty.")
             except InputError as error:
-                status = failed(error, path, None)
-    printer.close()
-    return status
+                worst = batch.failed(error, path, None)
+    batch.printer.close()
+    return worst

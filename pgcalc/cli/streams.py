@@ -28,6 +28,21 @@ def write(pieces: Iterable[str]) -> None:
         raise ClosedPipe from None
 
 
+class Recording(io.StringIO):
+    """Stands in for a stream, and keeps what would have been written to it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        super().__init__()
+        self.stream = stream
+
+    @property
+    def encoding(self) -> str:  # type: ignore[override]
+        return self.stream.encoding
+
+    def isatty(self) -> bool:
+        return self.stream.isatty()
+
+
 def write_files_as_utf8() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="pgcalc")
@@ -45,8 +60,12 @@ def complain(message: str) -> None:
     lines = [printable(line) for line in f"pgcalc: {message}".splitlines()]
     if sys.stderr.isatty():
         lines = [textwrap.fill(line, width(), break_long_words=False, break_on_hyphens=False) for line in lines]
+    write_error("\n".join(lines) + "\n")
+
+
+def write_error(text: str) -> None:
     try:
-        print("\n".join(lines), file=sys.stderr, flush=True)
+        print(text, end="", file=sys.stderr, flush=True)
     except OSError:  # the exit status must still tell
         silence(sys.stderr)
 

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
+from pgcalc import cores
 from pgcalc.errors import InputError, listed, quoted
 from pgcalc.marking.marker import Marker, Marks
 from pgcalc.marking.names import Target
-from pgcalc.marking.register import Register, letters
+from pgcalc.marking.register import Person, Register, letters
 
+_WORTH_SHARING = 200
 # Gradebooks use these words for something else, so here they do not name a step.
 _GRADEBOOK_HEADERS = ("score", "step", "change", "id", "value")
 _QUESTION = re.compile(r"^(?:Q(?:uestion)? ?(\d+)(?: ?\([a-z]\)|[a-z])?|(\d+)(?: ?\([a-z]\)|[a-z]))[.:)]?\s+", re.I)
@@ -79,24 +82,41 @@ def _refuse_several_questions(headings: list[str]) -> None:
         )
 
 
+def _with_steps(student: Student, steps: Mapping[str, Any]) -> Student:
+    marks = [mark._replace(answer=mark.answer._replace(step=steps[mark.answer.name])) for mark in student.marks.marks]
+    return student._replace(marks=student.marks._replace(marks=marks))
+
+
+def _mark_row(marker: Marker, register: Register, columns: dict[int, Target], person: Person) -> Student | None:
+    """Its answers come without their steps, since a worker would send the whole working back with each."""
+    answers, unreadable = [], {}
+    for place, target in columns.items():
+        try:
+            if answer := register.answer(person, place, target):
+                answers.append(answer)
+        except InputError as error:
+            unreadable[target.name] = str(error)
+    if not (answers or person.name or person.overflows):
+        return None
+    student = Student(person.name or f"(row {person.row})", person.row, marker.mark(answers), unreadable)
+    return _with_steps(student, dict.fromkeys(answer.name for answer in answers))
+
+
 def mark_class(marker: Marker, register: Register, progress: Callable[[int, int], None] | None = None) -> MarkedClass:
     columns, notes = _columns(marker, register)
     notes += register.notes
-    students = []
-    for done, person in enumerate(register.people, 1):
-        answers, unreadable = [], {}
-        for place, target in columns.items():
-            try:
-                if answer := register.answer(person, place, target):
-                    answers.append(answer)
-            except InputError as error:
-                unreadable[target.name] = str(error)
-        if answers or person.name or person.overflows:
-            students.append(Student(person.name or f"(row {person.row})", person.row, marker.mark(answers), unreadable))
+    students, people, steps = [], register.people, {target.name: target.step for target in columns.values()}
+    sharing = cores.usable() if len(people) >= _WORTH_SHARING else 1
+    marked = cores.in_order(
+        partial(_mark_row, marker, register._replace(people=[]), columns), people, sharing, at_once=25
+    )
+    for done, (person, student) in enumerate(zip(people, marked, strict=True), 1):
+        if student:
+            students.append(_with_steps(student, steps))
         else:
             notes.append(f"Row {person.row} has no name and no readable answer, so it is skipped.")
         if progress:
-            progress(done, len(register.people))
+            progress(done, len(people))
     if not students:
         raise InputError("it has a header but no students.")
     if repeated := [name for name, count in Counter(student.name for student in students).items() if count > 1]:

@@ -6,18 +6,21 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from glob import glob
-from itertools import chain
+from io import BufferedIOBase, BytesIO
+from itertools import chain, count
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, printable, quoted
 from pgcalc.problem.csv_columns import is_csv, read_columns
 from pgcalc.problem.problem import Problem, read_output, read_problem
 
+# With its line number from JSON Lines, and with None from any other file.
+ProblemText = tuple[int | None, bytes | str]
 SCHEMA = 1
 _OWN_OUTPUT = '"schema"'
 # Bytes that are valid in more than one of these are in the first of them.
@@ -168,37 +171,47 @@ def _is_object(line: bytes | str) -> bool:
         return False
 
 
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Lines as they arrive. One past the size limit comes cut short, and is refused when it is decoded."""
-    while line := stream.readline(limits.FILE_BYTES + 1):
-        rest = line
-        if _size_limit(line) > len(line) and not line.endswith(b"\n"):
-            line += stream.readline(_size_limit(line))
+def _finished(line: bytes, stream: IO[bytes]) -> bytes:
+    """A line whose start has been read. One past the size limit comes cut short, and is refused when it is decoded."""
+    rest = line = line + stream.readline(limits.FILE_BYTES + 1 - len(line))
+    if _size_limit(line) > len(line) and not line.endswith(b"\n"):
+        return line + stream.readline(_size_limit(line))
+    while rest and not rest.endswith(b"\n"):
+        rest = stream.readline(limits.FILE_BYTES)
+    return line
+
+
+def _arrivals(stream: IO[bytes]) -> Iterator[list[bytes]]:
+    """Lines, as many at a time as can be had without waiting."""
+    while lines := BytesIO(cast(BufferedIOBase, stream).read1(limits.FILE_BYTES)).readlines():
+        if lines[-1].endswith(b"\n"):
+            yield lines
         else:
-            while rest and not rest.endswith(b"\n"):
-                rest = stream.readline(limits.FILE_BYTES)
-        yield line
+            yield lines[:-1]
+            yield [_finished(lines[-1], stream)]
 
 
-def problem_texts(path: str) -> Iterator[tuple[int | None, bytes | str]]:
-    """Each problem in a file, unread: with its line number from JSON Lines, and with None from any other file."""
+def problem_texts(path: str) -> Iterator[list[ProblemText]]:
+    """The problems in a file, unread, in the groups in which they arrive."""
     suffix = Path(path).suffix.casefold()
     with opened(path) as stream:
         first = stream.readline(limits.FILE_BYTES + 1)
         if _size_limit(first) > limits.FILE_BYTES and not first.endswith(b"\n"):
             first += stream.readline(limits.OUTPUT_BYTES)
         named_lines = suffix in (".jsonl", ".ndjson")
-        lines: Iterable[bytes | str]
+        groups: Iterable[Sequence[bytes | str]]
         # Lines are answered as they arrive, but in UTF-16 a byte that looks like a line's end may be half a letter.
         if b"\0" not in first and (named_lines or (suffix != ".json" and _is_object(first))):
-            lines = chain([first], _lines(stream))
+            groups = chain([[first]], _arrivals(stream))
         else:
             text = _rest(stream, first)
             if not named_lines and not _holds_lines(text):
-                yield None, text
+                yield [(None, text)]
                 return
-            lines = text.split("\n")
-        yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+            groups = [text.split("\n")]
+        numbers = count(1)
+        for lines in groups:
+            yield [(number, line) for line, number in zip(lines, numbers, strict=False) if line.strip()]
 
 
 def _holds_lines(text: str) -> bool:

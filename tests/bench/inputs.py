@@ -2,6 +2,7 @@
 
 import json
 import math
+import struct
 
 
 def tenths(random, size=None):
@@ -44,6 +45,66 @@ def episode(random, steps, gamma=0.9):
         "alpha": 0.1,
         "alpha-w": 0.2,
     }
+
+
+def float32(number):
+    """As a tensor's `tolist` gives it, with 17 digits."""
+    return struct.unpack("f", struct.pack("f", number))[0]
+
+
+def two_places(number):
+    return round(number, 2)
+
+
+def gae(random, steps, written=float32):
+    """A rollout in which an episode ends about every 100 steps."""
+    return {
+        "find": "advantage",
+        "rewards": [written(random.gauss(0, 1)) for _ in range(steps)],
+        "values": [written(random.gauss(2, 1)) for _ in range(steps + 1)],
+        "dones": [int(random.random() < 0.01) for _ in range(steps)],
+        "gamma": 0.99,
+        "lambda": 0.95,
+        "normalize": "sample",
+    }
+
+
+def ppo_loss(random, steps, written=float32):
+    old = [-random.uniform(0.5, 2.5) for _ in range(steps)]
+    columns = {
+        "old-log-probs": old,
+        "log-probs": [log + random.uniform(-0.3, 0.3) for log in old],
+        "advantages": [random.gauss(0, 1) for _ in old],
+        "values": [random.gauss(2, 1) for _ in old],
+        "entropies": [random.uniform(0.5, 1.1) for _ in old],
+    }
+    givens = {"find": "loss", "normalize": "sample", "clip": 0.2, "value-coef": 0.5, "entropy-coef": 0.01}
+    return givens | {key: list(map(written, column)) for key, column in columns.items()}
+
+
+def ppo_rollout(random, steps):
+    """The loss, with its advantages worked out from the rewards."""
+    return gae(random, steps) | {
+        key: value for key, value in ppo_loss(random, steps).items() if key not in ("advantages", "values")
+    }
+
+
+def typed_formula(random, steps):
+    """A Gaussian policy whose mean is a formula, along an episode."""
+    return {
+        "find": "update",
+        "model": "θ3*tanh(θ1*x1 + θ2*x2)",
+        "theta": [0.5, -0.2, 1.5],
+        "features": {"s0": [1, 0], "s1": [0.5, 1], "s2": [-0.3, 0.7]},
+        "episode": ",".join(f"s{random.randrange(3)},{tenths(random)},{random.randint(-2, 3)}" for _ in range(steps)),
+        "sigma": 0.5,
+        "gamma": 0.9,
+        "alpha": 0.01,
+    }
+
+
+def reinforce(random, steps):
+    return {key: value for key, value in episode(random, steps).items() if key not in ("algorithm", "w", "alpha-w")}
 
 
 def class_sheet(random, students):
@@ -145,10 +206,10 @@ def quiz_class(random, students):
     return "\n".join(record) + "\n", "\n".join(export) + "\n"
 
 
-def sheet(random):
-    """A five-step episode, and 40 lines of working on it. At the third step σ is not squared."""
+def sheet(random, steps=5):
+    """An episode, and working on it: 40 lines for five steps. At the third step σ is not squared."""
     states, theta = ("left", "center", "right"), [-0.5, 0, 0.5]
-    walk = [(random.randrange(3), tenths(random) + 0.05, random.randint(1, 3)) for _ in range(5)]
+    walk = [(random.randrange(3), tenths(random) + 0.05, random.randint(1, 3)) for _ in range(steps)]
     episode = " -> ".join(f"({states[s]}, {a:.2f}, {r})" for s, a, r in walk)
     problem = {"find": "update", "theta": list(theta), "sigma": 0.4, "episode": episode, "gamma": 0.9, "alpha": 0.01}
     lines, returns = (
