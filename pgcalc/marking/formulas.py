@@ -12,8 +12,7 @@ from pgcalc.working.notation import Notation
 from pgcalc.working.scalars import Scalar
 from pgcalc.working.steps import Step, Working
 from pgcalc.working.terms import Constant, Exp, Named, Product, Quantity, Quotient, Series, Sum, Term, Typical
-from pgcalc.working.vector_terms import Softmax
-from pgcalc.working.vector_terms import Total as Total
+from pgcalc.working.vector_terms import Softmax, Total
 
 # Givens that hold many numbers under one id, which only their symbols tell apart.
 _LISTS = ("episode", "rewards", "values")
@@ -65,6 +64,14 @@ def rewritten(term: Term, rule: Callable[[Term], Term | None]) -> Term:
 
 def replaced(term: Term, old: Term | None, new: Term) -> Term:
     return rewritten(term, lambda node: new if node is old else None)
+
+
+def find(term: Term, test: Callable[[Term], bool]) -> Term | None:
+    return next(filter(test, walk(term)), None)
+
+
+def is_difference(term: Term) -> bool:
+    return isinstance(term, Sum) and tuple(term.negated) == (False, True)
 
 
 def filled(number: Scalar, like: Value) -> Term:

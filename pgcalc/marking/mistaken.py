@@ -1,31 +1,32 @@
-"""How each named slip changes a formula. Every edit takes the formulas, a step, and that step's right formula."""
+"""How each named slip in a signal or an update changes the formula."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import sympy
-
-from pgcalc.marking.formulas import Formulas, filled, is_given, is_step, operands, replaced, rewritten, walk, with_parts
+from pgcalc.marking.formulas import (
+    Formulas,
+    filled,
+    find,
+    is_difference,
+    is_given,
+    is_step,
+    operands,
+    replaced,
+    rewritten,
+    with_parts,
+)
 from pgcalc.problem.numbers import Table
 from pgcalc.working import arrays
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, UNKNOWNS, ZERO
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Constant, Exp, Ln, Power, Product, Quantity, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Entry, Mean, Softmax
+from pgcalc.working.terms import Constant, Power, Product, Quantity, Sum, Term
+from pgcalc.working.vector_terms import Dot, Entry
 
 if TYPE_CHECKING:
     from pgcalc.marking.slips import Edit
 
 _SIGNALS = ("G", "delta", "advantage", "normalized")
-
-
-def _find(term: Term, test: Callable[[Term], bool]) -> Term | None:
-    return next(filter(test, walk(term)), None)
-
-
-def _is_difference(term: Term) -> bool:
-    return isinstance(term, Sum) and tuple(term.negated) == (False, True)
 
 
 def _is_power_of(term: Term, *ids: str) -> bool:
@@ -52,31 +53,6 @@ def leaving_out(*ids: str) -> "Edit":
     return lambda formulas, step, term: _without(term, lambda factor: _is_power_of(factor, *ids))
 
 
-def divided_by(divisor: Callable[[Term, Term], Term]) -> "Edit":
-    """A Gaussian's factor with another divisor, made from σ and σ²."""
-
-    def edit(formulas: Formulas, step: Step, term: Term) -> Term:
-        deviation, variance = term.parts
-        return deviation / divisor(variance.parts[0] if isinstance(variance, Power) else Sqrt(variance), variance)
-
-    return edit
-
-
-def transposed(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    size = arrays.shape(term.parts[0].evaluate({})) if isinstance(term, Dot) else ()
-    if len(size) != 2 or size[0] != size[1]:
-        return None
-    return Mean(term.parts[1], term.parts[0])  # the rows weighted by x, which is x times each column
-
-
-def variance_squared(formulas: Formulas, step: Step, term: Term) -> Term:
-    return rewritten(term, lambda node: node**2 if is_given(node, "variance") else None)
-
-
-def reversed_difference(formulas: Formulas, step: Step, term: Term) -> Term:
-    return with_parts(term, *reversed(term.parts))
-
-
 def descending(formulas: Formulas, step: Step, term: Term) -> Term | None:
     return term.parts[0] - term.parts[1] if step.before is not None and isinstance(term, Sum) else None
 
@@ -90,11 +66,11 @@ def without_signal(formulas: Formulas, step: Step, term: Term) -> Term:
 
 
 def without_baseline(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    return term.parts[0] if _is_difference(term) and not is_step(term.parts[0], "target") else None
+    return term.parts[0] if is_difference(term) and not is_step(term.parts[0], "target") else None
 
 
 def target_only(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    return term.parts[0] if _is_difference(term) and is_step(term.parts[0], "target") else None
+    return term.parts[0] if is_difference(term) and is_step(term.parts[0], "target") else None
 
 
 def discounted_again(spared: tuple[str, ...], formulas: Formulas, step: Step, term: Term) -> Term | None:
@@ -102,7 +78,7 @@ def discounted_again(spared: tuple[str, ...], formulas: Formulas, step: Step, te
     if is_given(term, "return") or "gamma" not in formulas.working.givens.keys() | formulas.working.missing():
         return None
     terms = term.parts if isinstance(term, Sum) else [term]
-    return Sum(*(part if _find(part, lambda n: is_step(n, *spared)) else _gamma(formulas) * part for part in terms))
+    return Sum(*(part if find(part, lambda n: is_step(n, *spared)) else _gamma(formulas) * part for part in terms))
 
 
 def discounted_from_start(formulas: Formulas, step: Step, term: Term) -> Term | None:
@@ -171,67 +147,6 @@ def with_new_critic(formulas: Formulas, step: Step, term: Term) -> Term | None:
     return rewritten(term, again)
 
 
-def _weights(term: Term) -> Term | None:
-    """The 1ₐ - π of a discrete policy's score."""
-    return _find(term, lambda node: _is_difference(node) and is_given(node.parts[0], "action"))
-
-
-def weighted(weight: Callable[[Term, Term], Term]) -> "Edit":
-    """A softmax's score with something else for 1ₐ - π."""
-
-    def edit(formulas: Formulas, step: Step, term: Term) -> Term | None:
-        if (weights := _weights(term)) and is_step(weights.parts[1], "pi"):
-            return replaced(term, weights, weight(*weights.parts))
-        mean = _find(term, lambda node: _is_difference(node) and isinstance(node.parts[1], Mean))
-        if mean and isinstance(own := mean.parts[0], Entry):
-            return replaced(term, mean, weight(Constant(ONE), Entry("π", mean.parts[1].parts[0], own.index)) * own)
-        return None
-
-    return edit
-
-
-def single_chance_used(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    """π for 1 - π where one probability stands for the policy: a sigmoid's, or the taken action's own."""
-    if (weights := _weights(term)) and isinstance(weights.parts[1], Entry):
-        return replaced(term, weights, weights.parts[0] + weights.parts[1] - 1)
-    rest = _find(term, lambda node: _is_difference(node) and isinstance(node.parts[0], Constant))
-    return rest and replaced(term, rest, rest.parts[1])
-
-
-def _chance(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
-    """The part of a score that multiplies x, and π(a|s)."""
-    if isinstance(factor := _find(term, lambda node: is_step(node, "factor")), Step):
-        deviation, variance = formulas.of(factor).parts
-        return factor, Exp(-(deviation**2 / (2 * variance))) / Sqrt(Constant(2 * sympy.pi) * variance)
-    weights = _find(term, lambda node: _is_difference(node) and is_step(node.parts[1], "pi"))
-    if weights is None:
-        return None
-    return weights, Dot(*weights.parts) if is_given(weights.parts[0]) else weights.parts[1]
-
-
-def log_pi_times_features(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    found = _chance(formulas, term)
-    return found and replaced(term, found[0], Ln(found[1]) * filled(ONE, found[0].evaluate({})))
-
-
-def log_pi_alone(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    found = _chance(formulas, term)
-    return found and Ln(found[1]) * filled(ONE, step.value)
-
-
-def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term | None:
-    """(1 - π)x with the density for π; or x - π, or (1 - πᵀx)x, with a softmax of θ for π."""
-    found, mean = _chance(formulas, term), formulas.beside(step, "mu")
-    if not found or not is_step(found[0], "factor"):
-        return None
-    if form == 0:
-        return replaced(term, found[0], 1 - found[1])
-    if not mean or not isinstance(dot := formulas.of(mean), Dot) or type(mean.value) is tuple:
-        return None
-    pi, x = formulas.node(Softmax(dot.parts[0])), dot.parts[1]
-    return x - pi if form == 1 else (1 - Dot(pi, x)) * x
-
-
 def surrogate(clipped: bool, formulas: Formulas, step: Step, term: Term) -> Term | None:
     """One side of PPO's min alone."""
     if len(operands(term)) != 3:
@@ -269,7 +184,7 @@ def scaled_by_time(kinds: tuple[str, ...], formulas: Formulas, step: Step, term:
     """With γᵗ in the changes of these kinds, and in no others."""
     givens = formulas.working.givens
     t = None if givens.keys() & {"trace", "trace-w"} else step.place.t or givens.get("t")
-    if not t or not step.kind.endswith("_step") or not _find(term, lambda node: is_given(node, "alpha", "alpha-w")):
+    if not t or not step.kind.endswith("_step") or not find(term, lambda node: is_given(node, "alpha", "alpha-w")):
         return None
     plain = _without(term, lambda factor: _is_power_of(factor, "gamma"))
     if step.kind not in kinds:

@@ -10,7 +10,7 @@ from pgcalc import limits
 from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
-from pgcalc.marking.misreadings import MISREADINGS
+from pgcalc.marking.misreadings import misreadings
 from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
 from pgcalc.marking.screen import Compilations, Screen, Variant
 from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
@@ -42,9 +42,9 @@ def _shared_by(shape: Hashable) -> Compilations:
 class Route:
     """The way to one step from the givens and from what a student has written. Slips are made when first wanted."""
 
-    def __init__(self, replay: Replay, target: Step, paper: Paper, misreadings: Iterable[Slip]) -> None:
+    def __init__(self, replay: Replay, target: Step, paper: Paper, misread: Iterable[Slip]) -> None:
         self.replay, self.formulas, self.target, self.paper = replay, replay.formulas, target, paper
-        self.misreadings = misreadings
+        self.misreadings = misread
         self.lines = replay.lines(target, paper)
         self.nodes = {line.node: place for place, line in enumerate(self.lines)}
         self._dependent: dict[Step, list[Line]] = {}
@@ -172,7 +172,7 @@ class Misreadings:
 
     def __iter__(self) -> Iterator[Slip]:
         working = self.formulas.working
-        for place, (slip, changes) in enumerate((slip, way) for slip, ways in MISREADINGS for way in ways(working)):
+        for place, (slip, changes) in enumerate(misreadings(working)):
             if place not in self._solved:
                 self._solved[place] = self._made(slip, working.givens | changes)
             if made := self._solved[place]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from pgcalc.marking import mistaken as way
+from pgcalc.marking import mistaken_scores as score
 from pgcalc.marking.formulas import Formulas
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Term
@@ -65,14 +66,14 @@ LOSS_SLIPS = [
 ]
 SLIPS: list[Slip] = [
     *_ways("sigma-not-squared", "You divided by σ instead of σ².",
-           ("factor",), way.divided_by(lambda sigma, variance: sigma)),
+           ("factor",), score.divided_by(lambda sigma, variance: sigma)),
     Slip("sigma-doubled", "You divided by 2σ. σ² is σ times σ.",
-         way.divided_by(lambda sigma, variance: 2 * sigma), ("factor",), inside=1),
+         score.divided_by(lambda sigma, variance: 2 * sigma), ("factor",), inside=1),
     *_ways("two-sigma-squared", "You divided by 2σ². The 2 cancels when the square is differentiated, leaving σ².",
-           ("factor",), way.divided_by(lambda sigma, variance: 2 * variance)),
+           ("factor",), score.divided_by(lambda sigma, variance: 2 * variance)),
     *_ways("variance-as-sigma", "You treated the variance as σ. It is σ² already, so it is not squared again.",
-           ("factor", "pi", "action", "band_68", "band_95"), way.variance_squared),
-    *_ways("deviation-sign", "You took μ - a. The deviation is a - μ.", ("deviation",), way.reversed_difference),
+           ("factor", "pi", "action", "band_68", "band_95"), score.variance_squared),
+    *_ways("deviation-sign", "You took μ - a. The deviation is a - μ.", ("deviation",), score.reversed_difference),
     *(Slip("descent", _DESCENT, way.descending, kinds)
       for kinds in (_ACTOR_NEW, _CRITIC_NEW, _ACTOR_NEW + _CRITIC_NEW)),
     *(Slip("no-alpha", _NO_ALPHA, way.leaving_out("alpha", "alpha-w"), kinds) for kinds in (_ACTOR_STEP, _CRITIC_STEP)),
@@ -101,17 +102,17 @@ SLIPS: list[Slip] = [
     *_ways("critic-first", "You worked δ again with the new w. One δ, from the old w, serves both updates.",
            _ACTOR_STEP, way.with_new_critic),
     *_ways("theta-transposed", "You read θ the other way round. Check what its rows stand for.",
-           ("preferences",), way.transposed),
+           ("preferences",), score.transposed),
     *_ways("chosen-action-only", "You changed only the action taken. Every other action has a score too: -π times x.",
-           _SCORE, way.weighted(lambda taken, pi: taken * (1 - pi))),
+           _SCORE, score.weighted(lambda taken, pi: taken * (1 - pi))),
     *_ways("pi-for-one-minus-pi", "You used π where the action taken needs 1 - π.",
-           _SCORE, way.weighted(lambda taken, pi: taken * pi - (1 - taken) * pi),
-           way.weighted(lambda taken, pi: taken * pi),
-           way.weighted(lambda taken, pi: taken * pi - (1 - taken) * (1 - pi)), way.single_chance_used),
+           _SCORE, score.weighted(lambda taken, pi: taken * pi - (1 - taken) * pi),
+           score.weighted(lambda taken, pi: taken * pi),
+           score.weighted(lambda taken, pi: taken * pi - (1 - taken) * (1 - pi)), score.single_chance_used),
     *_ways("log-pi-for-gradient", "You used ln π itself. The update needs its gradient.",
-           _SCORE, way.log_pi_times_features, way.log_pi_alone),
+           _SCORE, score.log_pi_times_features, score.log_pi_alone),
     *_ways("softmax-score", "You used a softmax's gradient. A Gaussian's is (a - μ)/σ² · x.",
-           _SCORE, *(partial(way.softmax_score, form) for form in range(3))),
+           _SCORE, *(partial(score.softmax_score, form) for form in range(3))),
     *LOSS_SLIPS,
     *(Slip("wrong-state", _WRONG_STATE, partial(way.in_other_state, shift), kinds, shift=shift)
       for shift in _SHIFTS for kinds in (_POLICY, _SCORES, ("V", "V_next", "w_step"))),

@@ -7,7 +7,6 @@ from itertools import islice, product
 import sympy
 
 from pgcalc.errors import InputError
-from pgcalc.marking.formulas import Total
 from pgcalc.problem import literals
 from pgcalc.problem.evaluation import Parsed
 from pgcalc.problem.literals import Typed
@@ -23,7 +22,7 @@ from pgcalc.working.interval import Approx
 from pgcalc.working.precision import carried
 from pgcalc.working.steps import Place
 from pgcalc.working.terms import Constant, Exp, Ln, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Entry, Stack
+from pgcalc.working.vector_terms import Dot, Entry, Stack, Total
 
 _MOST_READINGS = 12
 _FUNCTIONS = {"exp": Exp, "ln": Ln, "sqrt": Sqrt}

@@ -10,7 +10,6 @@ from math import prod
 from operator import mul
 from typing import Any
 
-from pgcalc.marking.formulas import Total
 from pgcalc.marking.marker import Marker
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import name_key
@@ -19,7 +18,7 @@ from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import is_symbolic, unknowns_in
 from pgcalc.working.steps import Place, Step, Working
 from pgcalc.working.terms import Exp, Ln, Power, Product, Quantity, Quotient, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Mean, Stack
+from pgcalc.working.vector_terms import Dot, Mean, Stack, Total
 
 _ROLES = {"new": "new", "step": "change", "next": "next"}
 _POWERS = 7

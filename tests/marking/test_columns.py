@@ -80,6 +80,12 @@ def test_a_bug_is_named_in_single_precision_with_no_tolerance():
     assert [mark["slips"] for mark in wrong(problem, {"advantages": column}).values()] == [["dones-ignored"]]
 
 
+def test_a_sum_that_runs_on_past_masked_values():
+    problem = {"find": "advantage", "rewards": "1,2", "values": "0.5,3", "dones": "1,1", "gamma": 0.9, "lambda": 0.8}
+    (mark,) = wrong(problem, {"advantages": [0.5 - 0.72, -1]}, tolerance=1e-5).values()
+    assert mark["slips"][0] == "dones-ignored" and "run on" in mark["hint"]
+
+
 def test_a_long_report_stays_short():
     problem = rollout(90)
     report = pgcalc.solve(None, problem).check({"advantages": [a + 1 for a in gae(problem)]}, tolerance=1e-5).render()
