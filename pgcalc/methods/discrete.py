@@ -194,6 +194,10 @@ def is_distribution(pi: Value) -> bool:
     return all(sign(chance) != -1 for chance in pi) and not sign(settle(sub(total(pi), ONE)))
 
 
+class NotNormalised(ArithmeticError):
+    """The probabilities sum to 1 at this θ, but their slopes do not sum to 0."""
+
+
 class Direct(Discrete):
     """The head's output is π itself."""
 

@@ -11,7 +11,7 @@ from pgcalc.methods.policy import ACTION, ENTROPY, SCORE, Policy
 from pgcalc.methods.recorder import Breakdown, Line, Recorder, Stated
 from pgcalc.working.arrays import each, entries, one_hot
 from pgcalc.working.precision import holds_symbol, sign
-from pgcalc.working.scalars import ONE
+from pgcalc.working.scalars import ONE, evaluate
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Constant, Exp, Ln, Named, Product, Quantity, Series, Sqrt, Term, Typical, as_term
 from pgcalc.working.vector_terms import Entry, Flat, Outer, Stack, Total
@@ -72,7 +72,7 @@ def log_sigma_slope(deviation: Term, variance: Term) -> Term:
 
 @ENTROPY.formula
 def entropy(sigma: Term) -> Term:
-    return Ln(sigma * Sqrt(Constant(2 * sympy.pi * sympy.E)))
+    return Ln(sigma * Sqrt(Named("(2πe)", Constant(evaluate(2 * sympy.pi * sympy.E, {})))))
 
 
 def divergence(p: Normal, q: Normal) -> Term:

@@ -25,7 +25,7 @@ def _key(heading: str) -> str:
 
 
 def read_columns(text: str) -> dict[str, list[str] | str]:
-    """A column may end early, so that values can run one row past the rewards. One with no heading is an index."""
+    """The values may run one row past the other columns. A column with no heading is an index."""
     delimiter = max(",;\t", key=text.lstrip("\n").partition("\n")[0].count)
     try:
         header, *rows = [
@@ -36,12 +36,14 @@ def read_columns(text: str) -> dict[str, list[str] | str]:
     if any(any(row[len(header) :]) for row in rows):
         raise InputError("a row has more cells than the header. Put a vector in quotes.")
     columns: dict[str, list[str] | str] = {}
+    lengths = {}
     for place, heading in enumerate(header):
         if heading.strip().casefold() in ("", "t", "step", "index"):
             continue
         cells = [row[place].strip() if place < len(row) else "" for row in rows]
         while cells and not cells[-1]:
             cells.pop()
+        lengths[heading] = len(cells)
         if "" in cells or (key := _key(heading)) in columns:
             raise InputError(
                 f"the column {quoted(heading)} {'has an empty cell' if '' in cells else 'is there twice'}."
@@ -53,4 +55,7 @@ def read_columns(text: str) -> dict[str, list[str] | str]:
         columns[key] = (
             ";".join(cell.strip("[]") for cell in cells) if key.endswith(("preferences", "scores")) else cells
         )
+    steps = max((size for heading, size in lengths.items() if _key(heading) != "values"), default=0)
+    if short := [heading for heading, size in lengths.items() if size < steps]:
+        raise InputError(f"the column {quoted(short[0])} has an empty cell.")
     return columns

@@ -138,7 +138,7 @@ GIVENS = {given.key: given for given in [
         ("old-preferences", "rows", "h_old", "Its preferences; in loss, a row for each step.", "policy loss"),
         ("old-mu", "row", "μ_old", "Its mean.", "policy"),
         ("old-sigma", "spreads", "σ_old", "Its spread.", "policy"),
-        transient="old-pi old-preferences old-mu old-sigma",
+        transient="old-pi old-preferences old-mu",
     ),
     *_group(
         "Columns",

@@ -153,9 +153,15 @@ class _Parser(Cursor):
         if self.take("^"):
             with self.nested():
                 exponent = self.factor()
-            if value == Name(value.span, "e") and self.peek(-1).kind == "number" and self.touches("name"):
-                power, name = self.source(exponent), self.next.text
-                raise two_ways(self.text, f"e^({power}{name})", f"e^{power} * {name}")
+            last, of_e = self.peek(-1).kind, value == Name(value.span, "e")
+            in_formula = (
+                self.style is Style.FORMULA
+                and self.next.kind == "name"
+                and (last == "name" or (of_e and last == "number"))
+            )
+            if in_formula or (of_e and last == "number" and self.touches("name")):
+                base, power, name = self.source(value), self.source(exponent), self.next.text
+                raise two_ways(self.text, f"{base}^({power}{name})", f"{base}^{power} * {name}")
             value = self.operation("^", value, exponent)
         return self.operation("%", value) if self.take("%") else value
 
@@ -213,7 +219,7 @@ class _Parser(Cursor):
             times_ten = self.peek(1).text == "10" and name.stem != "sqrt"
             unclear = numeric and (times_ten or (spaced and not self.next.spaced))
         else:
-            unclear = kind in ("name", "(", "frac") and (numeric or not self.next.spaced)
+            unclear = kind in ("name", "(", "frac") and (numeric or not self.next.spaced or self.style is Style.FORMULA)
         if unclear:
             self.take("*", "/")
             rest = self.text[argument.span[1] : self.factor().span[1]]

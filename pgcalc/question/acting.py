@@ -31,7 +31,7 @@ def _every_state(givens: Ledger) -> States:
     theta = givens.peek("theta")
     tables = [table.names for table in (givens.peek("features"), theta) if isinstance(table, Table)]
     names: Names = givens.peek("states") or (tables[0] if tables else LANE_STATES)
-    if names is LANE_STATES and theta is not None and len(theta) != len(LANE_STATES):
+    if not (tables or "states" in givens) and theta is not None and len(theta) != len(LANE_STATES):
         raise MissingGiven(
             "state is missing. Give its features with --x, or name the states with --states or --features."
         )

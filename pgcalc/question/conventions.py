@@ -24,7 +24,8 @@ def conventions_for(givens: Ledger, batch: Batch, algorithm: str, critic_learns:
     """`timed` says whether there are changes to be applied, sooner or later."""
     first, rule = batch[0], _gamma_t_rule(givens, algorithm)
     later_steps = bool(first.first_time) or any(len(episode.times) > 1 for episode in batch)
-    discounted = later_steps and first.discounts[0].value is not ONE and bool(first.rewards or first.lone)
+    has_gamma = bool(first.rewards) or first.lone or "gamma" in givens or rule != "none"
+    discounted = later_steps and first.discounts[0].value is not ONE and has_gamma
     if later_steps or not first.lone:
         givens.take("gamma-t")
     if first.lone and rule != "none":

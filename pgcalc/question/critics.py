@@ -101,7 +101,8 @@ class CriticReader:
             return Quantity("values", "V", self.listed[episode.first_row + t])
         if "w" not in givens and not self.table:
             key, ending = ("next-value", ", or --terminal if the episode ends") if t else ("value", "")
-            ways = f"--{key}, --w or --values" if episode.lone else "--w or --values"
+            ways = f"--{key}, --w or --values" if state.tag != "episode" else "--w or --values"
+            ending = "" if "dones" in givens else ending
             raise MissingGiven(f"V({'S′' if t else 'S'}) is unknown. Give {ways}{ending}.")
         if isinstance(state.tag, int) or (state.tag == "state" and not episode.lone):
             raise MissingGiven(f"{symbol} is unknown. Give the whole --episode, or --values as a list.")

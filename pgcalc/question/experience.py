@@ -108,8 +108,10 @@ def _has_ended(givens: Ledger, length: int, lone: bool) -> bool:
             f"values: {length} steps need {length + 1} values, V(S₀) to V(S{subscript(length)}), "
             f"or {length} if the last state is terminal; there are {len(values)}."
         )
-    if len(values) > length and marked and values[-1] is not ZERO:
+    if len(values) > length and values[-1] is not ZERO and (marked or givens.peek("dones", [ZERO])[-1] is ONE):
         givens.note("The last state is terminal, so it is worth 0, and the last of the values is not used.")
+    elif len(values) > length and differs(values[-1], givens.peek("next-values", values)[-1]):
+        givens.note("The last of the values is not used, since next-values gives the last state another value.")
     return marked or (len(values) == length and not givens.any_of("next-value", "next-values"))
 
 

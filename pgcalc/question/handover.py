@@ -26,6 +26,8 @@ def next_problem(question: Question, steps: Mapping[str, Step]) -> Problem | Non
             return None
         problem[home.key] = home.holding(value)
     problem.pop("value", None)
+    if not problem.keys() & {"old-theta", "clip"}:  # it belonged to an old μ
+        problem.pop("old-sigma", None)
     if "values" in givens and listed_values(Ledger(givens)):  # they belong to their rewards
         del problem["values"]
     if "theta" in problem and "model" not in problem and policy_name(givens) == "softmax":

@@ -80,13 +80,12 @@ def _fitting(states: States, theta: Value, size: tuple[int, ...]) -> Callable[[S
 def dimensions_layout(givens: Ledger, states: States) -> tuple[Layout, int]:
     """A Gaussian's matrix θ, and the number of its action's dimensions."""
     theta = givens.peek("theta")
-    if givens.take("theta-rows") == "states":
-        return Layout(
-            heads.RowPerFeature, givens.parameter("theta", theta), _fitting(states, theta, (len(theta),))
-        ), len(theta[0])
-    return Layout(heads.RowPerOutput, givens.parameter("theta", theta), _fitting(states, theta, (len(theta[0]),))), len(
-        theta
-    )
+    by_state = givens.take("theta-rows") == "states"
+    givens.as_read["theta-rows"] = "states" if by_state else "actions"
+    givens.theta_rows = tuple(f"{'x' if by_state else 'dimension '}{row}" for row in range(1, len(theta) + 1))
+    features, dimensions = shape(theta) if by_state else reversed(shape(theta))
+    kind = heads.RowPerFeature if by_state else heads.RowPerOutput
+    return Layout(kind, givens.parameter("theta", theta), _fitting(states, theta, (features,))), dimensions
 
 
 def model_layout(givens: Ledger, states: States, output: str) -> tuple[Layout, int]:

@@ -13,7 +13,7 @@ from pgcalc.question.question import Outline
 from pgcalc.question.returns import Experience
 from pgcalc.question.signals import read_signal, standardised
 from pgcalc.question.targets import value_each_state
-from pgcalc.working.arrays import is_matrix
+from pgcalc.working.arrays import entries, is_matrix
 from pgcalc.working.terms import Quantity
 
 _WEIGHTS = {"value-coef": "value_loss", "entropy-coef": "entropy", "kl-coef": "kl"}
@@ -33,6 +33,8 @@ def _likelihoods(givens: Ledger, whose: str, rows: int) -> Likelihoods | None:
         raise MissingGiven("taken is missing. Give the action taken at each step, such as --taken a1,a2.")
     table = table if is_matrix(table) else (table,)
     actions = action_names(givens, len(table[0]), keys[0])
+    if "preferences" in givens and len(entries(givens.peek("preferences"))) != len(entries(table)):
+        raise InputError("old-preferences and preferences must be for the same actions.")
     taken = tuple(action_index(givens, actions, name, "taken") for name in givens.take("taken"))
     preferences = tuple(Quantity(keys[0], "h_old" if whose else "h", row) for row in table)
     return Likelihoods(preferences, taken=taken, temperature=givens.optional("temperature"))

@@ -42,6 +42,10 @@ def stated_column(run: Experience, key: str, line: Line) -> ByEpisode:
 
 
 def monte_carlo(run: Experience) -> ByEpisode:
+    if run.givens.peek("credit") == "whole" and "returns" in run.givens and not run.givens.any_of("dones", "episode"):
+        raise InputError(
+            "credit whole would use only the first of the returns. Leave it out, or mark episodes with dones."
+        )
     if not run.first.lone:
         returns = stated_column(run, "returns", signals.RETURN) if "returns" in run.givens else from_rewards(run)
         return signals.WholeReturn(returns) if run.givens.take("credit") == "whole" else returns
@@ -70,6 +74,8 @@ def from_rewards(run: Experience) -> ByEpisode:
     if "forever" in givens:
         return signals.Return(forever=_forever(run, bootstraps))
     if bootstraps:
+        if "next-value" in givens:
+            givens.take("values")  # they are why this is no complete episode
         for episode in cut:
             run.values.value(episode, episode.end, ahead=True)
         return signals.Return(run.critic)

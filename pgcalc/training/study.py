@@ -75,12 +75,8 @@ def _described(training: Training) -> Working:
 
 def _best_return(training: Training) -> float | None:
     stated, policy, gamma = training.givens, training.plan.policy, _gamma(training)
-    if (
-        stated.get("env") == "corridor"
-        and "x" in training.tour.givens.keys() - stated
-        and gamma is ONE
-        and "start" not in stated
-    ):
+    states_look_alike = len({x.value for x in policy.head.features.values()}) <= 1
+    if stated.get("env") == "corridor" and states_look_alike and gamma is ONE and "start" not in stated:
         return float(decimal(solve("theorem", {"env": "corridor"}).results[0].value))
     if training.mdp and "average-reward" in stated:  # an episode's total then depends on where it is cut
         return None

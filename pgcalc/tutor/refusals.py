@@ -1,6 +1,6 @@
 """What to say when the arithmetic cannot go on."""
 
-from pgcalc.methods.discrete import is_distribution
+from pgcalc.methods.discrete import NotNormalised, is_distribution
 from pgcalc.methods.recorder import Breakdown
 from pgcalc.methods.running import Overflow, TooSensitive
 from pgcalc.problem.problem import Problem
@@ -12,6 +12,8 @@ def refusal(error: ArithmeticError, givens: Problem) -> str:
     advice = "Carry more places." if "carry" in givens else "Check the givens."
     if isinstance(error, TooSensitive):
         return "The run is so sensitive that its digits cannot be made certain. Lower --alpha or --alpha-w."
+    if isinstance(error, NotNormalised):
+        return 'model: the theorem needs probabilities that sum to 1 for every θ, as "θ; 1 - θ" do.'
     if isinstance(error, Overflow):
         when = "" if error.place.t is None else f" at t = {error.place.t}"
         cause = "The run diverges" if error.place.rank and "alpha" in givens else "The numbers are too large"

@@ -16,7 +16,7 @@ from pgcalc.tutor.step_notes import number
 from pgcalc.working.arrays import Value, entries
 from pgcalc.working.linear_systems import Solution
 from pgcalc.working.precision import decimal, differs, sign
-from pgcalc.working.scalars import is_symbolic
+from pgcalc.working.scalars import ZERO, is_symbolic
 from pgcalc.working.steps import Note
 from pgcalc.working.terms import Quantity
 
@@ -63,7 +63,7 @@ def _divergence(plan: Update, worked: Worked) -> Iterator[Note]:
     """Large numbers alone are no divergence: the changes themselves must have grown."""
     rewards = tuple(reward.value for episode in plan.batch for reward in episode.rewards)
     for final in (step for step in worked.results if step.before is not None):
-        if _size(final.value) <= _DIVERGENCE_FACTOR * max(Decimal(1), _size(final.before), _size(rewards)):
+        if _size(final.value) <= _DIVERGENCE_FACTOR * max(Decimal(1), _size(final.before), _size(rewards or ZERO)):
             continue
         kind = final.kind.replace("_new", "_step")
         changes = [_size(s.value) for s in worked.steps.values() if s.kind == kind and s.place.t is not None]
@@ -101,7 +101,7 @@ def _special_cases(question: Question, worked: Worked) -> Iterator[Note]:
         if step.kind == "signal_spread" and not sign(step.value):
             yield "The signals are all equal, so each becomes 0."
         if isinstance(step.term, Solution) and step.term.singular:
-            yield "F is singular, so the direction is the shortest solution of F d = g."
+            yield "F is singular, so the direction is the shortest d that brings F d as near to g as it can be."
         if step.kind == "pi_new" and givens.get("policy") == "direct" and not is_distribution(step.value):
             yield (
                 "The step takes θ to where the model gives ",

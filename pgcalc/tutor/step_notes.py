@@ -141,14 +141,16 @@ def _what_moved(step: Step, context: Context) -> Note:
     return f"Only {listed(moved)} {'moves' if len(moved) == 1 else 'move'}, because {reason}."
 
 
+def _is_disowned(step: Step) -> bool:
+    """A stated value need not be the one that θ gives, and then the new policy has nothing to be compared with."""
+    return step.implied is not None and differs(step.implied, step.value)
+
+
 def _new_mean(step: Step, context: Context) -> Note:
     old = context.steps.get("mu")
-    if (
-        old is None
-        or step.place.state
-        or type(old.value) is tuple
-        or (side := sign(sub(step.value, old.value))) is None
-    ):
+    if old is None or type(old.value) is tuple or (_is_disowned(old) and old not in step.term.quantities()):
+        return ""
+    if (side := sign(sub(step.value, old.value))) is None:
         return ""
     mean = f"The mean in {step.state}" if step.state else "The mean"
     if side == 0:
@@ -157,12 +159,10 @@ def _new_mean(step: Step, context: Context) -> Note:
 
 
 def _new_policy(step: Step, context: Context) -> Note:
-    old, steps = context.steps.get("pi"), context.steps.values()
-    # A stated π or h need not be the one that θ gives, and then there is nothing to compare with.
-    disowned = any(
-        s.implied is not None and differs(s.implied, s.value) for s in steps if s.kind in ("pi", "preferences")
-    )
-    if old is None or disowned or min(map(decimal, step.value)) < 0 or old.carried or step.carried:
+    old, h = context.steps.get("pi"), context.steps.get("preferences")
+    if old is None or _is_disowned(old) or (h and _is_disowned(h)):
+        return ""
+    if min(map(decimal, step.value)) < 0 or old.carried or step.carried:
         return ""
     risen = [
         n for n, a, b in zip(step.labels or (), old.value, step.value, strict=True) if decimal(b) - decimal(a) > 1e-30

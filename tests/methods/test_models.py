@@ -141,3 +141,22 @@ def test_the_policy_in_every_state_and_after_an_episode():
 def test_a_step_to_where_the_model_has_no_value_is_still_given():
     solution = pgcalc.solve("update", model="ln(θ)", theta=1, sigma=1, action=-2, return_=1, alpha=1)
     assert solution.result == {"theta_new": [-1]} and "mu_new" not in solution.steps
+
+
+@pytest.mark.parametrize("model", ["1/(1+e^-θ1x1)", "tanh θ1 x1", "e^θ1 x1", "e^2 x1"])
+def test_a_model_with_two_readings_is_refused(model):
+    with pytest.raises(pgcalc.InputError, match="two ways"):
+        pgcalc.solve("mu", POINT, model=model)
+
+
+def test_the_theorem_refuses_probabilities_that_sum_to_one_only_here():
+    with pytest.raises(pgcalc.InputError, match="for every θ"):
+        pgcalc.solve("theorem", policy="direct", model="θ1; θ2", theta="0.3,0.7", q="1,2")
+
+
+def test_training_knows_what_a_model_can_reach():
+    size = {"alpha": 0, "episodes": 1, "runs": 1}
+    blind = pgcalc.train("corridor", policy="direct", model="θ; 1-θ", theta=0.5, **size)
+    assert close(blind.to_dict()["best_return"], -6 - 4 * math.sqrt(2))
+    (curve,) = pgcalc.train("lane-keeping", model="θ1*x1 + θ2*x3", theta="1,2", **size).curves
+    assert curve["policy"] == {"left": 1, "center": 0, "right": 2}

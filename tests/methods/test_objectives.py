@@ -90,6 +90,8 @@ def test_columns_from_a_csv(cli, text):
         ("return", {"rewards": "1,2", "truncated": "1,0"}, "needs next-values"),
         ("return", {"rewards": "1,2", "dones": "0,2"}, "0 or 1"),
         ("loss", {"probs": "0.5", "advantages": 1, "clip": 0.2}, "needs the old policy"),
+        ("advantage", {"returns": "1,2", "credit": "whole", "baseline": "mean"}, "only the first"),
+        ("loss", {"preferences": "0,1", "old-preferences": "0,0,0", "taken": "a1", "advantages": 1}, "same actions"),
         ("loss", PPO | {"kl-coef": 0.1}, "nothing to multiply"),
         ("loss", {"preferences": "0,1;1,0", "taken": "0,1", "advantages": 1}, "from 0 or from 1"),
     ],
@@ -206,3 +208,23 @@ def test_ratios_and_divergences():
     assert close(result, [0.5, 0.5, 2, 2 / 3, 0.75 * math.log(1.5) - 0.25 * math.log(2), 0.5 * math.log(4 / 3)])
     result = pgcalc.solve("policy", mu=1, sigma=1, old_mu=0, old_sigma=2, action=1).result
     assert close([result[id] for id in ("ratio", "kl_old_new")], [2 * math.exp(1 / 8), 2 - math.log(2)])
+
+
+def test_a_pipe_keeps_the_whole_old_policy():
+    old = {"old-theta": 1, "old-sigma": 1, "clip": 0.2, "learn-sigma": True, "alpha": 0.1}
+    first = pgcalc.solve("update", old, theta=1, sigma=1, x=1, action=3, advantage=1)
+    again = {"x": 1, "action": 3, "advantage": -1}
+    assert (
+        pgcalc.solve("update", first.next, **again).result
+        == pgcalc.solve("update", old, theta=1.2, sigma=1.3, **again).result
+    )
+
+
+def test_an_update_from_stated_columns_names_its_rules():
+    givens = {"returns": "1,2,3", "values": "0,0,0", "scores": "1,0;0,1;1,1", "gamma": 0.5}
+    assert "--gamma-t none would give g = [4, 5]." in pgcalc.solve("gradient", givens).to_dict()["notes"]
+    assert pgcalc.solve("update", givens, theta="0,0", alpha=1).result == {"theta_new": [1.75, 1.75]}
+
+
+def test_an_empty_cell_is_not_filled_in(cli):
+    assert "empty cell" in cli("loss --from c.csv", files={"c.csv": "advantages,probs\n2,0.5\n,0.4\n"}).err

@@ -46,6 +46,8 @@ def test_one_more_given_changes_the_working_or_is_refused_or_is_named(command, s
         ("advantage --return 3 --value 1 --rewards 7,8", "rewards has no effect"),
         ("advantage --return 3 --value 1 --rewards 7,8 --gamma 1", "though rewards and gamma imply G = 15"),
         ("update --theta 1,2 --grad-logpi 1,1 --advantage 2 --alpha 0.1 --baseline 7", "baseline has no effect"),
+        ("advantage --rewards 1,2 --dones 0,1 --values 1,1,9 --gamma 1", "last of the values is not used"),
+        ("advantage --rewards 1,2 --values 1,1,7 --next-values 1,5 --gamma 1", "last of the values is not used"),
         ("mu --state left --theta-sigma 1,2,3", "theta-sigma has no effect"),
         (f"{LEFT} --return 1 --mu 7", "imply μ = -0.5"),
         (f"{LEFT} --return 1 --temperature 2", "temperature has no effect"),

@@ -11,6 +11,7 @@ LEFT = "update --state left --action -0.3 --alpha 0.01"
         ("update --theta 0,0 --x 1,0.01 --sigma 1 --action 1 --return 1 --alpha 0.5 --carry 1", "0 elsewhere"),
         (f"{LEFT} --grad-logpi 0,1,0 --return 1", "one-hot"),
         ("update --preferences 1,2 --pi 0.9,0.1 --action a1 --return 1 --alpha 0.1", "now more likely"),
+        ("update --model θ^2*x --theta 1 --x 1 --mu 3 --sigma 1 --action 2 --return 1 --alpha 0.1", "from 3"),
         ("update --state left --action -0.5 --alpha 0.1 --return 1", "reinforced"),
         ("update --theta 1,1 --x 0,0 --sigma 1 --action 1 --alpha 0.1 --return 1", "pulls the mean"),
         ("update --episode s,50000,1,s,50000,0 --features s=1 --theta 0 --sigma 1 --alpha 0.5 --gamma 1", "diverges"),

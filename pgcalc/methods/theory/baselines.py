@@ -7,14 +7,14 @@ from typing import NamedTuple
 import sympy
 
 from pgcalc.methods.batch import State
-from pgcalc.methods.discrete import Chances, Discrete
+from pgcalc.methods.discrete import Chances, Direct, Discrete, NotNormalised
 from pgcalc.methods.heads import starting
 from pgcalc.methods.recorder import Labels, Line, Recorder, Stated
 from pgcalc.methods.signals import VALUE, state_value
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import Approx
-from pgcalc.working.precision import settle
+from pgcalc.working.precision import settle, sign
 from pgcalc.working.scalars import ZERO, mul
 from pgcalc.working.steps import Place, Step, Summary
 from pgcalc.working.terms import Constant, Named, Quantity, Series, Term, Typical, as_term
@@ -51,6 +51,8 @@ def situation(policy: Discrete, chances: Chances, weight: Term | None, value: Te
         # Bounds could show only that this is very small. It is the same for any π, so an exact one shows that it is 0.
         pi = tuple(sympy.Rational(2 * a + 1, len(pi) ** 2) for a in actions)
     mean_score = arrays.total(arrays.combine(mul, pi[a], scores[a].evaluate({chances.pi: pi})) for a in actions)
+    if isinstance(policy, Direct) and any(sign(settle(entry)) for entry in arrays.entries(mean_score)):
+        raise NotNormalised
     return Situation(chances.state, weight, value, choices, mean_score)
 
 
