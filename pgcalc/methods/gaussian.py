@@ -72,7 +72,7 @@ def log_sigma_slope(deviation: Term, variance: Term) -> Term:
 
 @ENTROPY.formula
 def entropy(sigma: Term) -> Term:
-    return Ln(sigma * Sqrt(Named("(2πe)", Constant(evaluate(2 * sympy.pi * sympy.E, {})))))
+    return Ln(sigma * Sqrt(Named("2π e", Constant(evaluate(2 * sympy.pi * sympy.E, {})))))
 
 
 def divergence(p: Normal, q: Normal) -> Term:
