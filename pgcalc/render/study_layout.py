@@ -54,7 +54,7 @@ def lay_out_study(study: Study, style: Style, width: int = 80) -> list[Block]:
     blocks.append(Grid(["α", "Median run", "Mean", "Stuck runs", "Diverged runs", "Episodes cut"], rows))
     first = next(iter(study.curves[0].policy.values()))
     blocks.append(
-        Heading(f"The median run's final {first.symbol}" + f" ({', '.join(first.labels or ())})" * bool(first.labels))
+        Heading(f"The median run's final {first.symbol}" + (f" ({', '.join(first.labels)})" if first.labels else ""))
     )
     columns = [["State", *study.curves[0].policy]]
     columns += [[f"α = {_alpha(c)}", *(n.result(step.value).text for step in c.policy.values())] for c in study.curves]
