@@ -62,11 +62,11 @@ class Episode:
         cells = {"Episode": self.number, "t": self.first_row + t, "S": self.states[t].name}
         return {column: str(cell) for column, cell in cells.items() if cell is not None}
 
-    def forwards(self, work: Recorder, total: int) -> Iterator[int]:
+    def forwards(self, work: Recorder, total: int, headed: bool = True) -> Iterator[int]:
         """Times in order, with the work placed at each. The batch has `total` of them."""
         for t in self.times:
             row, rank = self.first_row + t, self.earlier_steps + t
-            work.place = Place() if self.lone else Place(self._heading(t), self.number, row, rank)
+            work.place = Place() if self.lone else Place(self._heading(t) if headed else "", self.number, row, rank)
             yield t
             work.progress(rank + 1, total)
 

@@ -33,7 +33,9 @@ class OverBatch(Signal):
     def gathered(self, work: Recorder, batch: Batch, current: Current) -> tuple[list[list[Quantity]], list[Quantity]]:
         """Every inner signal by episode and time, and those that make up the batch."""
         inner = zip(batch, self.inner.over(work, batch, current), strict=True)
-        signals = [[at(t) for t in episode.forwards(work, count_steps(batch))] for episode, at in inner]
+        signals = [
+            [at(t) for t in episode.forwards(work, count_steps(batch), bool(episode.rewards))] for episode, at in inner
+        ]
         work.place = Place("Over the batch")
         return signals, [signal for episode in signals for signal in (episode[:1] if self.one_each else episode)]
 

@@ -23,7 +23,7 @@ class Signals:
         results, total = [], count_steps(self.batch)
         signals = self.signal.over(work, self.batch, starting(*self.parameters))
         for episode, signal_at in zip(self.batch, signals, strict=True):
-            for t in episode.forwards(work, total):
+            for t in episode.forwards(work, total, headed=bool(episode.rewards)):
                 signal = work.result(signal_at(t))
                 results.append(signal)
                 if total > 1:

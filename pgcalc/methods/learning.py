@@ -67,7 +67,7 @@ class Learning:
             symbol, earlier = f"z_{self.symbol[-1]}", self.trace if t else learner.first_trace
             term = traced(learner.decay, earlier and Named(symbol, earlier), scaled(discount, gradient or as_term(1)))
             self.trace = self.work.step(
-                Line(f"{self.name}_trace", f"Trace of {self.symbol}", symbol, term), self.labels
+                Line(f"{self.name}_trace", f"Trace of {self.symbol}", symbol.replace("z", "z′"), term), self.labels
             )
             discount, direction = None, (*weights, self.trace)
         self.add_change(scaled(learner.rate, discount, *direction))

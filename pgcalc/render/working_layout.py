@@ -187,7 +187,7 @@ def result_facts(working: Working, style: Style) -> Facts:
             continue
         n = style.inline
         links = " ".join(f"{_symbol(n, relation)} {text}" for relation, text in result_links(step, n))
-        which = f" ({step.state})" if step.id != "mu" and working.command == "mu" else ""
+        which = f" ({step.place.state})" if step.place.state else ""
         if step.place.episode:
             which += f" (episode {step.place.episode})"
         facts.append(Fact(f"{left_side(step, n)} {links}", which))

@@ -133,6 +133,7 @@ def test_the_policy_in_every_state_and_after_an_episode():
     givens = {"theta": "p=0,0; q=ln(3),0", "actions": "a,b"}
     solution = pgcalc.solve("policy", givens)
     assert solution.result == {"pi_p": [0.5, 0.5], "pi_q": [0.75, 0.25]}
+    assert "[0.75, 0.25] (q)" in solution.render()
     assert close([solution.steps[id].value for id in ("entropy_p", "log_pi_p")], [math.log(2), [-math.log(2)] * 2])
     after = pgcalc.solve("update", givens, episode="p,a,2,q,b,0", gamma=1, alpha=1).steps
     assert close(after["pi_new_p"].value[0], 1 / (1 + math.exp(-2))) and after["pi_new_q"].value == [0.75, 0.25]
