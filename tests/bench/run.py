@@ -98,10 +98,11 @@ def target_jobs(random):
     for size, most in ((1000, 25), (3000, None)):
         words = [*marking_a_quiz(random, size), "--format", "csv"]
         yield f"{size:,} students, each with their own three-question quiz", words, 1, most
-    for name, make in (("GAE", inputs.gae), ("PPO loss", inputs.ppo_loss)):
+    # The longest rollouts are the limit on steps and, for the loss, about the most that a file can hold.
+    for name, make, longest in (("GAE", inputs.gae, 20000), ("PPO loss", inputs.ppo_loss, 8192)):
         yield f"{name}, 2,048 steps of float32", solving(make(random, 2048)), 3, 4
         yield f"{name}, 2,048 steps to two places", solving(make(random, 2048, inputs.two_places)), 3, 4
-        yield f"{name}, 20,000 steps of float32", solving(make(random, 20000)), 1, None
+        yield f"{name}, {longest:,} steps of float32", solving(make(random, longest)), 1, None
     for gamma in (0.9, 1):
         for size, repeats in ((1000, 3), (10000, 1)):
             words = solving(inputs.episode(random, size, gamma))
