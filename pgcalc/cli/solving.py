@@ -18,7 +18,7 @@ from pgcalc.render.working_layout import bare_results, notes
 from pgcalc.working.notation import Notation
 
 WRONG_ANSWER, BAD_INPUT = 1, 2
-_WORTH_SHARING, _AT_ONCE = 100, 10
+_WORTH_SHARING, _AT_ONCE = 100, 20
 
 
 def _marked(solution: api.Solution, options: dict[str, Any]) -> api.Solution | api.Report:

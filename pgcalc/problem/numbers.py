@@ -17,6 +17,7 @@ from pgcalc.working.scalars import Scalar
 
 # Commas all have a space after them or none, since 0,5, 0,25 may hold decimal commas.
 _DECIMALS = re.compile(rf"-?{DECIMAL}(?:(?:[,;]-?{DECIMAL})*+|(?:[,;] -?{DECIMAL})*+)")
+_ONE_DECIMAL = re.compile(rf"-?{DECIMAL}")
 _FRACTION = re.compile(rf"(-?[1-9][0-9]{{0,{limits.EXACT_DIGITS}}})(?:/([1-9][0-9]{{0,{limits.EXACT_DIGITS}}}))?")
 
 
@@ -62,6 +63,8 @@ def _from_text(text: str, symbols: bool, single: bool) -> Any:
 
 
 def _nested(raw: Any, symbols: bool, single: bool = False, depth: int = 0) -> Any:
+    if type(raw) is str and len(raw) < limits.NUMBER_DIGITS and _ONE_DECIMAL.fullmatch(raw):  # most of a file
+        return read_decimal(raw)
     raw = native(raw)
     if isinstance(raw, list | tuple):
         if not raw or depth > 2:

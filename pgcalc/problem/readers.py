@@ -246,6 +246,8 @@ def read_given(given: Given, raw: Any) -> Any:
 
 def written(value: Any) -> Any:
     """A given's value as a problem file holds it, such that reading it gives the same value."""
+    if getattr(value, "is_Rational", False):  # first, since most are
+        return exact_text(value)
     if isinstance(value, int):  # jq and JavaScript round larger integers
         return value if abs(value) < 2**53 else str(value)
     if isinstance(value, str):

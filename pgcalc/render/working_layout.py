@@ -12,8 +12,8 @@ from pgcalc.question.columns import COLUMN_KEYS
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
 from pgcalc.render.hand_lines import HandLines, Part
 from pgcalc.tutor.conventions import comparisons
-from pgcalc.working.arrays import Value, is_matrix
-from pgcalc.working.interval import BITS, START_BITS
+from pgcalc.working.arrays import Value, entries, is_matrix
+from pgcalc.working.interval import BITS, START_BITS, Approx
 from pgcalc.working.notation import Notation
 from pgcalc.working.numerals import operand
 from pgcalc.working.steps import Step, Summary, Working, say
@@ -58,7 +58,8 @@ def result_links(step: Step, n: Notation, after_exact: bool = True) -> list[tupl
     if isinstance(step, Part):  # just as it is put into the next line
         text, exact = n.spell(step.write, numbers=True)
         return [(_relation(exact and after_exact), text)]
-    full, rounded = n.in_full(step.value), n.result(step.value)
+    rounded = n.result(step.value)
+    full = rounded if Approx in map(type, entries(step.value)) else n.in_full(step.value)
     after_exact = after_exact and not step.carried
     links = [(_relation(after_exact), full.text)] if full.exact and full.text != rounded.text else []
     return [*links, (_relation(rounded.exact and (after_exact or bool(links))), rounded.text)]

@@ -62,6 +62,7 @@ def widened(bounds: Bounds, bits: int) -> Bounds:
     return libmp.mpf_sub(low, below, bits, "f"), libmp.mpf_add(high, above, bits, "c")
 
 
+@lru_cache(maxsize=512)
 def exp_bounds(exponent: Bounds, bits: int) -> Bounds:
     """One exponential serves both bounds of a narrow interval, since e^w ≤ 1 + 2w for w up to 1."""
     width = libmp.mpf_sub(exponent[1], exponent[0], 30, "c")

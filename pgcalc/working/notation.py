@@ -202,9 +202,8 @@ class Notation:
         if len(parts) == 1 and not signs[0]:
             return parts[0]
         text = "-" + self.tight(parts[0], QUOTIENT) if signs[0] else parts[0][0]
-        text += "".join(
-            [(self.minus if signs[i] else self.plus) + self.tight(parts[i], QUOTIENT) for i in range(1, len(parts))]
-        )
+        for i in range(1, len(parts)):
+            text += (self.minus if signs[i] else self.plus) + self.tight(parts[i], QUOTIENT)
         return text, SUM if len(parts) > 1 else SIGNED
 
     def product(self, parts: Sequence[Ink]) -> Ink:

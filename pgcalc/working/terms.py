@@ -33,7 +33,10 @@ class Term:
         return [self.write(n)]
 
     def quantities(self) -> list["Quantity"]:
-        return [quantity for part in self.parts for quantity in part.quantities()]
+        found: list[Quantity] = []
+        for part in self.parts:
+            found += part.quantities()
+        return found
 
     def __add__(self, other: "Term | int") -> "Term":
         return Sum(self, as_term(other))
