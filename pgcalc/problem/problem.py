@@ -1,6 +1,7 @@
 """A problem: givens that have been read and checked, by key."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from pgcalc.errors import InputError, listed
@@ -11,6 +12,12 @@ from pgcalc.working.arrays import is_matrix
 from pgcalc.working.scalars import ZERO
 
 Problem: TypeAlias = dict[str, Any]
+
+
+@lru_cache(maxsize=512)
+def _read_short(key: str, text: str | int) -> Any:
+    """The problems of a batch have most of their numbers and names in common."""
+    return read_given(GIVENS[key], text)
 
 
 def read_problem(raw: Mapping[Any, Any]) -> Problem:
@@ -26,7 +33,8 @@ def read_problem(raw: Mapping[Any, Any]) -> Problem:
             continue
         if key in problem:
             raise InputError(f"{key} is given twice, under two spellings.")
-        problem[key] = read_given(GIVENS[key], text)
+        short = type(text) is int or (type(text) is str and len(text) < 40)
+        problem[key] = _read_short(key, text) if short else read_given(GIVENS[key], text)
     for group in ALTERNATIVES:
         clashing = [key for key in group if key in problem]
         # The seed may stand beside the draw or action that displaces it, and is then reported as unused.

@@ -171,7 +171,7 @@ def div(a: Scalar, b: Scalar) -> Scalar:
 
 
 def bit_size(rational: Any) -> int:
-    return max(rational.p.bit_length(), rational.q.bit_length())
+    return (abs(rational.p) | rational.q).bit_length()
 
 
 def power(a: Scalar, n: int) -> Scalar:
