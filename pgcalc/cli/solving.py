@@ -135,7 +135,8 @@ class _Batch:
                     pipes = pipes or stack.enter_context(cores.workers(partial(self.recorded, path), cores.usable()))
                     for status, out, errors in cores.share_out(waiting, pipes, _AT_ONCE):
                         streams.write([out])
-                        streams.write_error(errors)
+                        if errors:
+                            streams.write_error(errors)
                         yield status
 
 
