@@ -1,6 +1,8 @@
 """Settles what was left in doubt, by how the rest of the sheet turns out."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from decimal import Decimal
+from itertools import chain
 from typing import TypeAlias
 
 from pgcalc.marking.marker import Mark, Marker
@@ -8,8 +10,8 @@ from pgcalc.sheets.candidates import Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
 from pgcalc.sheets.examiner import ARITHMETIC_ONLY, Examiner, Finding
-from pgcalc.sheets.numbers import distance, likeness, recognises
-from pgcalc.sheets.quantities import floats
+from pgcalc.sheets.numbers import is_worked_as, likeness
+from pgcalc.sheets.screening import distance, floats, recognises
 from pgcalc.working import arrays
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Sum
@@ -19,23 +21,25 @@ Culprit: TypeAlias = tuple[Claim, Candidate | None]
 _MOST_PASSES = 6
 _MOST_SUSPECTS = 12
 _MOST_TRIALS = 300
+_MOST_RESULTS = 100
 _ALIKE = 0.6
 
 
 def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> list[Finding]:
     """The sheet is gone through again whenever an error turns out to have begun on a line that was let pass."""
     blamed: dict[Claim, Candidate | None] = {}
-    trials = iter(range(_MOST_TRIALS))
+    results, trials = marker.working.results, iter(range(_MOST_TRIALS))
     for _ in range(_MOST_PASSES):
         examiner = Examiner(marker, catalogue, blamed)
         findings = list(map(examiner.examine, claims))
-        missing = unreached(findings, marker.working.results, rightly=True)
+        missing = unreached(findings, results, rightly=True)
         if not missing:
-            _acquit(findings, marker.working.results)
+            _acquit(findings, examiner)
         wrong = [at for at, finding in enumerate(findings) if finding.verdict == "wrong"][:_MOST_PASSES]
-        culprits = (each for at in wrong for each in _sources(findings, at, examiner, trials))
-        culprit = next(culprits, None) if wrong else _last_attempt(findings, missing, examiner)
-        if not culprit or culprit[0] in blamed:
+        sources = (each for at in wrong for each in _sources(findings, at, examiner, trials))
+        attempts = _attempts(findings[: min(wrong, default=None)], unreached(findings, results), examiner)
+        culprit = next((each for each in chain(sources, attempts) if each[0] not in blamed), None)
+        if not culprit:
             break
         blamed[culprit[0]] = culprit[1]
     for finding in findings if missing and not wrong else ():
@@ -47,28 +51,49 @@ def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> l
 def unreached(findings: list[Finding], results: list[Step], rightly: bool = False) -> list[tuple[Step, int]]:
     """The entries of the results that no line gives. Of new parameters, only those that move are needed."""
     answers = [mark.answer for finding in findings for mark in finding.marks if mark.passes or not rightly]
-    given = {(answer.step.kind, arrays.entries(answer.step.value)[at]) for answer in answers for at in answer.positions}
-    unnamed = [each.claim.value for each in findings if each.claim.value and not (each.marks and each.claim.is_named)]
-    written = {
-        (number, entry.digits) for side in unnamed for number, entry in zip(side.numbers, side.entries, strict=True)
-    }
+    given = {_identity(answer.step, at) for answer in answers for at in answer.positions}
+    missed = [mark.answer for finding in findings for mark in finding.marks if not mark.passes]
+    tried = {_identity(answer.step, at) for answer in missed for at in answer.positions}
+    written = {(*number, each.claim.when.t) for each in findings for number in _mentions(each)}
     missing = []
-    for step in results[:100]:
-        before = floats(step.before) if step.before is not None else []
-        for at, (entry, value) in enumerate(zip(arrays.entries(step.value)[:100], floats(step.value), strict=False)):
+    for step in results[:_MOST_RESULTS]:
+        before, t = floats(step.before) if step.before is not None else [], step.place.t
+        timely = [each for each in written if t is None or each[2] in (None, t, t + 1)]
+        for at, value in enumerate(floats(step.value)[:_MOST_RESULTS]):
             old = before[at] if before else None
-            mentioned = any(recognises(number, digits, value) and number != old for number, digits in written)
-            if not (value == old or (step.kind, entry) in given or mentioned):
+            near = (number for number, digits, _ in timely if recognises(number, digits, value) and number != old)
+            mentioned = _identity(step, at) not in tried and any(distance([number], [value]) < 0.05 for number in near)
+            if not (value == old or _identity(step, at) in given or mentioned):
                 missing.append((step, at))
     return missing
 
 
-def _acquit(findings: list[Finding], results: list[Step]) -> None:
-    """Where the results are right, a line that is not plain was more likely misread than wrong."""
-    for finding in [each for each in findings if each.verdict == "wrong"]:
-        step, claim = finding.marks[0].answer.step if finding.marks else None, finding.claim
-        afterthought = step and step.kind.endswith("_new") and step not in results and not finding.miscalculated
-        if not (claim.is_plain or claim.is_answer) or (afterthought and claim.is_worked):
+def _mentions(finding: Finding) -> Iterator[tuple[float, Decimal | None]]:
+    """Numbers that may be a result under no name. One that was taken for something else counts by its true value."""
+    if finding.claim.value and not finding.marks:
+        yield from zip(
+            finding.claim.value.numbers, (entry.digits for entry in finding.claim.value.entries), strict=True
+        )
+    for answer in (mark.answer for mark in finding.marks if mark.passes and not finding.claim.is_named):
+        yield from ((floats(answer.step.value)[at], None) for at in answer.positions)
+
+
+def _identity(step: Step, at: int) -> Hashable:
+    """A parameter has its final value from the last time step that moves it."""
+    return (step, at) if step.before is None else (step.kind, at, arrays.entries(step.value)[at])
+
+
+def _acquit(findings: list[Finding], examiner: Examiner) -> None:
+    """Where the results are right, a line that allows of another reading was more likely misread than wrong."""
+    working = examiner.marker.working
+    for at, finding in [(at, each) for at, each in enumerate(findings) if each.verdict == "wrong"][:_MOST_SUSPECTS]:
+        claim, meant = finding.claim, finding.meant
+        arguable = not (claim.is_plain or claim.is_answer)
+        if meant and claim.value and meant.item.step not in working.results and claim.label not in working.steps:
+            is_another = any(each.is_worked for each in examiner.numbers.places_of(claim.value))
+            afterthought = claim.is_worked and not unreached(findings[:at], working.results, rightly=True)
+            arguable |= is_another or afterthought
+        if arguable:
             finding.skip(f"Your results are right, so this may have been misread. {finding.hint}")
     if not any(finding.verdict == "wrong" for finding in findings):
         for finding in [each for each in findings if each.verdict == "follow-through"]:
@@ -79,11 +104,17 @@ def _readings(finding: Finding, examiner: Examiner) -> list[Candidate]:
     """What a doubted claim may be a wrong attempt at: what its name says, or what its numbers are the makings of."""
     claim, value = finding.claim, finding.claim.numeric[-1]
     named = [examiner.meant(claim), *claim.likely[:_MOST_SUSPECTS]] if claim.likely else []
-    if (claim.is_named and finding.marks) or (not claim.is_worked and examiner.numbers.places_of(value)):
+    found = examiner.numbers.places_of(value)
+    is_settled = any(not claim.is_worked or is_worked_as(claim, each) for each in found)
+    if (is_settled and not (claim.likely and claim.is_worked)) or (
+        claim.is_named and finding.marks and not claim.loose
+    ):
         return named if claim.sure or finding.marks else []
+    # Against a chance match, it takes the same makings to say that it is something else.
     others = sorted(examiner.catalogue.shaped(value.shape, claim.when), key=lambda each: -likeness(claim, each))
-    chance = examiner.numbers.places_of(value)
-    return [*named, *(each for each in others if not chance or likeness(claim, each) >= _ALIKE)]
+    if is_settled:
+        return [*named, *(each for each in others if each.item.is_step and likeness(claim, each) >= 1)]
+    return [*named, *(each for each in others if not found or likeness(claim, each) >= _ALIKE)]
 
 
 def _sources(findings: list[Finding], at: int, examiner: Examiner, trials: Iterator[int]) -> Iterator[Culprit]:
@@ -111,13 +142,25 @@ def _sources(findings: list[Finding], at: int, examiner: Examiner, trials: Itera
                     yield finding.claim, each
     for finding in suspects:
         claim, value = finding.claim, finding.claim.numeric[-1]
-        meant = examiner.meant(claim) if claim.likely and claim.sure else None
-        feeds = bool(used.intersection(value.written))
-        if meant and finding.verdict == "skipped" and not claim.loose:
-            if feeds or (meant.item.step.id in behind and meant.item.step is not step):
+        meant = examiner.meant(claim) if claim.is_named else None
+        feeds, unknown = bool(used.intersection(value.written)), not examiner.numbers.places_of(value)
+        if meant and finding.verdict == "skipped":
+            leads = feeds or (meant.item.step.id in behind and meant.item.step is not step)
+            if (leads and not claim.loose) or (unknown and not wrong.miscalculated and (feeds or not claim.is_worked)):
                 yield claim, meant
-        elif feeds and not wrong.miscalculated and examiner.numbers.is_stray(claim):
+        elif feeds and unknown and not (wrong.miscalculated or finding.marks) and examiner.numbers.is_stray(claim):
             yield claim, meant
+    yield from _wrong_formulas(findings[:at], wrong)
+
+
+def _wrong_formulas(earlier: list[Finding], wrong: Finding) -> Iterator[Culprit]:
+    """A formula for the same thing, stated on an earlier line, that comes to the wrong value."""
+    value, name = wrong.claim.value, wrong.claim.sides[0].text
+    formulas = [each.claim for each in earlier if not each.claim.numeric and each.claim.sides[0].text == name]
+    for claim in formulas[-_MOST_SUSPECTS:]:
+        numbers = claim.formulas.filled_in(claim.sides[-1]).numbers
+        if value and wrong.meant and distance(numbers, value.numbers) < 0.005 < distance(numbers, wrong.meant.numbers):
+            yield claim, wrong.meant
 
 
 def _is_put_to_good_use(finding: Finding, findings: list[Finding]) -> bool:
@@ -138,21 +181,25 @@ def _leads_to(wrong: Finding, error: Mark, earlier: list[Mark], examiner: Examin
     return (mends or any(fits(each, [*earlier, error]) for each in readings)) and not fits(error.answer, earlier)
 
 
-def _last_attempt(findings: list[Finding], missing: list[tuple[Step, int]], examiner: Examiner) -> Culprit | None:
-    """Where a result is never reached, the doubted claim that is most like an attempt at it."""
+def _attempts(findings: list[Finding], missing: list[tuple[Step, int]], examiner: Examiner) -> Iterator[Culprit]:
+    """Where a result is never given, the doubted claims that look like attempts at it, the likest first."""
     last_named = next((each for each in reversed(findings) if each.claim.likely), None)
-    attempts: list[tuple[float, float, int, Culprit]] = []
     suspects = [each for each in findings if each.doubted and each.claim.numeric and not each.claim.statement.hedged]
+    attempts: list[tuple[float, float, int, Culprit]] = []
     for place, finding in enumerate(suspects[-_MOST_SUSPECTS:] if missing else ()):
         claim, value = finding.claim, finding.claim.numeric[-1]
-        if (finding is last_named or not claim.loose) and claim.is_named and finding.verdict == "skipped":
-            attempts.append((_ALIKE, -1, place, (claim, examiner.meant(claim))))
-        for each in _readings(finding, examiner):
+        found = examiner.numbers.places_of(value)
+        is_right = any(is_worked_as(claim, each) or each.item.step in examiner.marker.working.results for each in found)
+        concludes = finding is last_named and (claim.is_exact or not found)
+        if claim.is_named and finding.verdict == "skipped" and (concludes or not claim.loose):
+            meant = examiner.meant(claim)
+            attempts += [(_ALIKE, -1, place, (claim, meant))] if meant.is_worked or not claim.is_worked else []
+        for each in _readings(finding, examiner) if not is_right or (claim.is_named and not claim.loose) else ():
             if any((each.item.step, at) in missing for at in each.positions):
                 score = _as_attempt(claim, each)
-                if score >= _ALIKE and not examiner.marker.fits(each.answer(value), examiner.marks):
+                if score >= _ALIKE and _is_a_near_miss(claim, each, examiner):
                     attempts.append((score, -distance(each.numbers, value.numbers), place, (claim, each)))
-    return max(attempts, key=lambda attempt: attempt[:3])[3] if attempts else None
+    yield from (attempt[3] for attempt in sorted(attempts, key=lambda attempt: attempt[:3], reverse=True))
 
 
 def _as_attempt(claim: Claim, result: Candidate) -> float:
@@ -160,7 +207,27 @@ def _as_attempt(claim: Claim, result: Candidate) -> float:
     if result in claim.likely:
         return 2 if claim.sure else 1
     if claim.is_worked and (claim.numeric[0].is_sum or not isinstance(result.item.step.term, Sum)):
-        return likeness(claim, result)
+        return max(likeness(claim, result), _ALIKE if claim.when.t is not None and result.item.t is not None else 0)
     whole = len(result.positions) == len(result.item.numbers)
-    concludes = claim.statement.is_last and len(claim.sides) == 1 and not claim.statement.words
-    return _ALIKE if whole and (concludes or len(result.positions) > 1) else 0
+    return _ALIKE if whole and (_is_a_bare_answer(claim) or len(result.positions) > 1) else 0
+
+
+def _is_a_bare_answer(claim: Claim) -> bool:
+    statement = claim.statement
+    return statement.is_last and len(claim.sides) == 1 and not statement.words and statement.context == statement.title
+
+
+def _is_a_near_miss(claim: Claim, result: Candidate, examiner: Examiner) -> bool:
+    """A sheet may simply stop short. So with no sure name, the value must be close, or be what a slip gives."""
+    value = claim.numeric[-1]
+    if examiner.marker.fits(result.answer(value), examiner.marks):
+        return False
+    ends_a_calculation = (
+        claim.statement.is_last and not result.item.shape and bool(examiner.numbers.strange(claim.numeric[0]))
+    )
+    evident = (
+        (claim.is_named and not claim.loose) or _is_a_bare_answer(claim) or (claim.is_worked and ends_a_calculation)
+    )
+    if evident or distance(result.numbers, value.numbers) < 0.4 or (claim.is_worked and claim.when.t is not None):
+        return True
+    return bool(examiner.marker.judge(result.answer(value), examiner.marks).slips)

@@ -93,6 +93,8 @@ def _left_open(item: Item, axis: int, about: set[str]) -> list[tuple[int, Sequen
     def cost(at: int) -> int:
         if about.intersection(names):
             return 1 if names[at] in about else STRAINED
+        if item.taken in names and "other" in about:
+            return STRAINED if names[at] == item.taken else 1
         if item.taken in names:
             return 1 if names[at] == item.taken else STRAINED if item.kind in ("pi", "log_pi") else 2
         return 1 + axis

@@ -90,7 +90,7 @@ class Catalogue:
         if "time" in said:
             cost = self._time_cost(item, name, said["time"], running)
         elif item.is_ahead and "state" not in said:
-            cost = 0 if when.t is not None and self._is_now(when, item.t) else STRAINED
+            cost = 0 if None not in (when.t, item.t) and self._is_now(when, item.t) else STRAINED
         elif self._is_now(when, item.t):
             cost = 0
         else:
@@ -99,7 +99,7 @@ class Catalogue:
             return None
         if None not in (when.episode, item.episode) and when.episode != item.episode and "episode" not in said:
             cost += 1 if running else STRAINED
-        states = about - self.actions
+        states = about - self.actions - {"other"}
         elsewhere = states and item.state and item.state not in states and item.role != "next" and not said
         return cost + STRAINED if elsewhere else cost
 
@@ -115,7 +115,12 @@ class Catalogue:
     def series(self, name: Name, when: When, length: int) -> list[Candidate]:
         """A number for each time step, as in G = [6.04, 5.6, 4]."""
         for kind in () if name.indexes else name.kinds:
-            items = [item for item in self.by_kind[kind] if item.step.kind == kind and item.t is not None]
+            items = [
+                item
+                for item in self.by_kind[kind]
+                if item.t is not None and (item.step.kind == kind or kind == "reward")
+            ]
+            items = list({(item.episode, item.t): item for item in items}.values())
             items = [item for item in items if not item.shape and when.episode in (None, item.episode)]
             if len(items) == length > 1:
                 return [Candidate(0, item, (0,)) for item in sorted(items, key=lambda i: (i.episode or 0, i.t or 0))]
@@ -141,6 +146,7 @@ class Catalogue:
     def same_as(self, worked: Step) -> Item:
         """The step or sub-term that a student's formula spells out, as a - μ does; or else the formula itself."""
         item, uses = Item("", worked), set(worked.term.quantities())
+        item.is_improvised = True
         alike = (each.item for each in self.valued(item.numbers[0], item.numbers[0]) if each.is_worked)
         return next(
             (each for each in alike if each.numbers == item.numbers and uses & set(each.step.term.quantities())), item

@@ -40,7 +40,12 @@ class Claim:
         )
         self.is_named = bool(self.likely) and self.sure
         # All that its line says, and readable throughout.
-        self.is_plain = statement.is_alone and not self.loose and all(side.node for side in self.sides)
+        self.is_plain = (
+            statement.is_alone
+            and not self.loose
+            and all(side.node for side in self.sides)
+            and (self.is_worked or not (self.value and self.value.is_worked))
+        )
         # It only gives a value to one of pgcalc's own names, and so leaves nothing to interpret.
         self.is_answer = (
             label.exact and len(self.right_sides) == 1 and (statement.is_alone or self.label in names.working.steps)

@@ -1,5 +1,6 @@
 """Asks two things of each claim: is its own arithmetic true, and is it the right thing to have worked out?"""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,13 +11,19 @@ from pgcalc.sheets.candidates import STRAINED, Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
 from pgcalc.sheets.headings import When
-from pgcalc.sheets.numbers import Numbers, distance, is_worked_as
+from pgcalc.sheets.numbers import Numbers, is_worked_as, likeness
+from pgcalc.sheets.screening import distance
 from pgcalc.sheets.sides import Side
+from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
+from pgcalc.working.precision import carried
+from pgcalc.working.scalars import is_symbolic
 
 # A line has the first of these that any statement on it has.
 WORST_FIRST = ("wrong", "skipped", "follow-through", "rounding", "correct")
 ARITHMETIC_ONLY = "Its arithmetic is right, but it could not be matched to anything in the problem."
+_REMEMBERED = 150  # marks, so that the cost of a line does not grow with the sheet
+_EXPLAINED = 12  # errors
 _TRIED = 12
 _CARRIES_ON = "It carries on from your earlier error."
 
@@ -31,6 +38,7 @@ class Finding:
     # It was let pass without being placed, or by straining its name. If an error comes of it, it takes the blame.
     doubted: bool = False
     miscalculated: bool = False
+    meant: Candidate | None = None  # what it gets wrong
 
     def skip(self, why: str) -> None:
         self.verdict, self.hint, self.marks = "skipped", why, []
@@ -43,11 +51,15 @@ class Examiner:
         self.marker, self.catalogue, self.blamed = marker, catalogue, blamed
         self.numbers = Numbers(catalogue)
         self.marks: list[Mark] = []
+        self.explained = 0
         self.answered: set[tuple[object, int]] = set()
 
     def examine(self, claim: Claim) -> Finding:
-        finding = self._finding(claim, claim.value) if claim.value else self._formula(claim)
-        self.marks += finding.marks
+        value = claim.value or (claim.formulas.filled_in(claim.sides[-1]) if claim in self.blamed else None)
+        finding = self._finding(claim, value) if value else self._formula(claim)
+        said = {(mark.answer.step, mark.answer.positions) for mark in finding.marks}
+        kept = [mark for mark in self.marks if not mark.passes or (mark.answer.step, mark.answer.positions) not in said]
+        self.marks = [*kept, *finding.marks][-_REMEMBERED:]
         self.answered |= {(mark.answer.step, at) for mark in finding.marks for at in mark.answer.positions}
         self.numbers.note(claim, finding.verdict, finding.marks, finding.doubted)
         return finding
@@ -58,32 +70,31 @@ class Examiner:
                 return self._judged(claim, value, meant)
             hint = f"Nothing in this problem comes to {value.text}, and a later line uses it."
             return Finding(claim, "wrong", hint, line=next(iter(claim.numeric), value).line)
-        likely = claim.likely
-        is_series = (claim.sure and not claim.loose) or distance(
-            [each.numbers[0] for each in claim.series], value.numbers
-        ) < 0.05
-        if claim.series and is_series and not any(distance(each.numbers, value.numbers) < 0.01 for each in likely):
+        if self._is_a_series(claim, value):
             return self._in_turn(claim, value)
-        if fitting := self._fitting(likely, value) or self._fitting(claim.candidates, value):
+        if fitting := self._fitting(claim.likely, value) or self._fitting(claim.candidates, value):
             return self._judged(claim, value, fitting)
-        if not likely or not claim.sure:
+        if not claim.is_named:
             return self._unnamed(claim, value)
-        if (
-            self.numbers.errors
-            and (repeated := self._judged(claim, value, self.meant(claim))).verdict == "follow-through"
-        ):
-            return repeated
         # It may be another quantity, rightly worked, under a name that this student uses differently.
-        if claim.loose and not claim.is_answer and not self.numbers.false_step(claim, strictly=True):
+        elsewhere = any(each.is_worked for each in self.numbers.places_of(value))
+        arguable = not claim.is_answer and (
+            claim.loose or (elsewhere and (len(claim.right_sides) > 1 or not claim.is_plain))
+        )
+        if not arguable or self.numbers.errors or self.numbers.false_step(claim, strictly=not elsewhere):
+            finding = self._judged(claim, value, self.meant(claim))
+            if not arguable or finding.verdict != "wrong" or (finding.miscalculated and not elsewhere):
+                return finding
+        if claim.loose or self.numbers.false_step(claim, strictly=False):
             return self._unnamed(claim, value)
-        if (len(claim.right_sides) > 1 or not (claim.is_plain or claim.is_answer)) and any(
-            each.is_worked for each in self.numbers.places_of(value)
-        ):
-            if claim.loose or self.numbers.false_step(claim, strictly=False):
-                return self._unnamed(claim, value)
-            hint = f"{value.text} belongs to this problem, but it is not the problem's {claim.label}."
-            return Finding(claim, "skipped", hint, doubted=True)
-        return self._judged(claim, value, self.meant(claim))
+        hint = f"{value.text} belongs to this problem, but it is not the problem's {claim.label}."
+        return Finding(claim, "skipped", hint, doubted=True)
+
+    def _is_a_series(self, claim: Claim, value: Side) -> bool:
+        if not claim.series or any(distance(each.numbers, value.numbers) < 0.01 for each in claim.likely):
+            return False
+        near = distance([each.numbers[0] for each in claim.series], value.numbers) < 0.05
+        return near or (claim.sure and not claim.loose)
 
     def _fitting(self, candidates: list[Candidate], value: Side) -> Candidate | None:
         """The reading under which the value earns its mark."""
@@ -116,19 +127,11 @@ class Examiner:
         return min(claim.likely, key=unlikeliness)
 
     def _judged(self, claim: Claim, value: Side, meant: Candidate) -> Finding:
-        mark = self.marker.judge(meant.answer(value), self.marks)
+        mark = self._mark(meant.answer(value))
         if false := self.numbers.false_step(claim, strictly=mark.verdict == "wrong"):
             return self._miscalculated(claim, *false, [mark if mark.earns else Mark(mark.answer, "wrong", false[1:])])
         if mark.earns:
-            stale = (
-                claim.statement.is_last and claim.is_exact and claim.when == When() and not meant.name
-            )  # θ′ before the last step
-            if self._is_answered(meant):  # or a value kept from an earlier time step
-                stale |= any(
-                    each.item.kind == meant.item.kind and each.item.t is not None and not self._is_answered(each)
-                    for each in claim.likely
-                )
-            return Finding(claim, mark.verdict, mark.hint, [mark], doubted=meant.cost >= STRAINED or stale)
+            return Finding(claim, mark.verdict, mark.hint, [mark], doubted=self._may_mean_another(claim, meant))
         if self.numbers.explain(claim, mark.answer) or self._gathers(mark.answer):
             return Finding(claim, "follow-through", _CARRIES_ON, [Mark(mark.answer, "follow-through", (_CARRIES_ON,))])
         if claim.is_worked and not mark.slips and (strange := self.numbers.strange(claim.numeric[0])):
@@ -136,7 +139,22 @@ class Examiner:
             mark = mark._replace(reasons=(reason,))
         sides = (side if side.entries else claim.formulas.filled_in(side) for side in claim.right_sides)
         at = next((side for side in sides if side.entries and distance(side.numbers, value.numbers) < 0.02), value)
-        return Finding(claim, "wrong", _contrast(mark), [mark], at.line_of_worst(meant.numbers))
+        return Finding(claim, "wrong", _contrast(mark), [mark], at.line_of_worst(meant.numbers), meant=meant)
+
+    def _mark(self, answer: Answer) -> Mark:
+        """Only the first errors are searched for slips."""
+        if self.explained >= _EXPLAINED:
+            return Mark(answer, self.marker.fits(answer, self.marks) or "wrong")
+        mark = self.marker.judge(answer, self.marks)
+        self.explained += not mark.earns
+        return mark
+
+    def _may_mean_another(self, claim: Claim, meant: Candidate) -> bool:
+        """Whether a value that passes may yet be a wrong attempt at something else."""
+        stops_early = claim.statement.is_last and claim.is_exact and claim.when == When() and not meant.name
+        waiting = (each.item for each in claim.likely if each.item.t is not None and not self._is_answered(each))
+        stale = self._is_answered(meant) and any(item.kind == meant.item.kind for item in waiting)
+        return meant.cost >= STRAINED or meant.item.is_improvised or stops_early or stale
 
     def _miscalculated(self, claim: Claim, line: int, why: str, marks: list[Mark]) -> Finding:
         if claim.statement.hedged and claim not in self.blamed:
@@ -152,10 +170,9 @@ class Examiner:
     def _in_turn(self, claim: Claim, value: Side) -> Finding:
         """A list with a number for each time step, taken in the order in which they are worked."""
         marks: list[Mark] = []
-        order = list(self.marker.working.steps.values())
-        for each, entry in sorted(
-            zip(claim.series, value.entries, strict=True), key=lambda pair: order.index(pair[0].item.step)
-        ):
+        order = {step: place for place, step in enumerate(self.marker.working.steps.values())}
+        pairs = zip(claim.series, value.entries, strict=True)
+        for each, entry in sorted(pairs, key=lambda pair: order.get(pair[0].item.step, 0)):
             text = str(entry.value if entry.digits is None else entry.digits)
             answer = each.answer(value)._replace(entries=(entry,), text=text)
             marks.append(self.marker.judge(answer, [*self.marks, *marks]))
@@ -164,42 +181,43 @@ class Examiner:
 
     def _unnamed(self, claim: Claim, value: Side) -> Finding:
         """With no name to go by, the value must show what it is."""
-        found, named = self.numbers.places_of(value), bool(claim.likely)
+        found = self.numbers.places_of(value)
         found = [each for each in found if self.catalogue.is_timely(each.item, claim.when)] or found
         solid = [each for each in found if is_worked_as(claim, each)]
-        found = solid or found
-        if (
-            false := self.numbers.false_step(
-                claim, strictly=not found or distance(claim.numeric[0].numbers, value.numbers) > 0.03
-            )
-            if claim.numeric
-            else None
-        ):
-            meant = self.numbers.places_of(claim.numeric[0]) if claim.numeric[0].shape == value.shape else []
-            return self._miscalculated(
-                claim, *false, [Mark(each.answer(value), "wrong", false[1:]) for each in meant[:1]]
-            )
+        first = next(iter(claim.numeric), value)
+        if false := self.numbers.false_step(claim, strictly=not found or distance(first.numbers, value.numbers) > 0.03):
+            meant = self.numbers.places_of(first)[:1] if first.shape == value.shape else []
+            return self._miscalculated(claim, *false, [Mark(each.answer(value), "wrong", false[1:]) for each in meant])
         if claim.misfit and not solid and not claim.is_worked:
             return Finding(claim, "skipped", claim.misfit, doubted=True)
-        if claim.is_named and found and not solid and not self.numbers.carries_error(claim):
-            return Finding(claim, "skipped", f"It is not clear what {quoted(claim.label)} stands for.", doubted=True)
+        if claim.is_named and found and not solid:
+            return self._unplaced(claim, value)
+        doubted = bool(claim.likely) or not solid
+        if found:
+            readings = [each for each in solid or found if each.is_worked]
+        else:
+            readings = self.catalogue.shaped(value.shape, claim.when) if self.numbers.errors or claim.is_worked else []
+            readings = [
+                each
+                for each in readings
+                if not self._is_answered(each) and (self.numbers.errors or likeness(claim, each) > 0.5)
+            ]
         # A lone short number may match by chance, so it is not taken as their value for a step.
         telling = claim.is_worked or len("".join(map(str, value.written)).strip("0.")) > 1
-        unanswered = [each for each in self.catalogue.shaped(value.shape, claim.when) if not self._is_answered(each)]
-        fitting = self._fitting([each for each in found if each.is_worked] if found else unanswered, value)
-        if fitting and telling and (found or self.numbers.errors or claim.is_worked):
-            return self._judged(claim, value, fitting._replace(cost=STRAINED if named or not solid else 0))
-        if found:
-            return Finding(claim, "correct", doubted=named or not solid)
+        if telling and (fitting := self._fitting(readings, value)):
+            return self._judged(claim, value, fitting._replace(cost=STRAINED if doubted else 0))
+        return Finding(claim, "correct", doubted=doubted) if found else self._unplaced(claim, value)
+
+    def _unplaced(self, claim: Claim, value: Side) -> Finding:
         if self.numbers.carries_error(claim):
             return Finding(claim, "follow-through", _CARRIES_ON)
-        if claim.is_worked and named and claim.sure:
+        if claim.is_named and claim.numeric:
             return Finding(claim, "skipped", f"It is not clear what {quoted(claim.label)} stands for.", doubted=True)
         if claim.is_worked:
             return Finding(claim, "correct", ARITHMETIC_ONLY, doubted=True)
         if value.is_worked:
             return self._formula(claim)
-        if not self.numbers.strange(value) and len(claim.sides) == 1 and not claim.is_named:
+        if len(claim.sides) == 1 and not self.numbers.strange(value):
             return Finding(claim, "correct", doubted=True)  # a number of theirs, mentioned again
         return Finding(claim, "skipped", f"{value.text} could not be matched to anything in the problem.", doubted=True)
 
@@ -208,11 +226,19 @@ class Examiner:
         if strange := [digits for side in claim.sides for digits in self.numbers.strange(side)]:
             hint = f"{strange[0]} could not be matched to anything in the problem."
             return Finding(claim, "skipped", hint, doubted=True)
+        if (claim.sides[-1].node is None or not claim.right_sides) and re.search(r"\d\.\d", claim.sides[-1].text):
+            return Finding(claim, "skipped", "It could not be read.")
         return Finding(claim, None, doubted=True)
 
 
 def _contrast(mark: Mark) -> str:
-    answer, right = mark.answer, mark.answer.right(Notation().in_decimals())
+    answer, values = mark.answer, arrays.entries(mark.answer.step.value)
+    # In decimals even where it holds 2π, which would otherwise keep its closed form.
+    part = tuple(
+        a if a.is_Rational or is_symbolic(a) else carried(a, 20) for a in (values[at] for at in answer.positions)
+    )
+    shaped = arrays.shaped_like(answer.step.value, part) if answer.whole else part
+    right = Notation().in_decimals()(shaped if len(part) > 1 else part[0])
     if answer.step.kind == "given" and not mark.slips:
         return f"The question has {answer.name} = {right}, not {answer.text}."
     return f"Your {answer.name} is {answer.text}, not {right}. {mark.hint}".strip()

@@ -15,7 +15,8 @@ from pgcalc.sheets import vocabulary
 from pgcalc.sheets.candidates import STRAINED, Candidate, Shape, costlier, entries_of
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.headings import When
-from pgcalc.sheets.quantities import floats, part
+from pgcalc.sheets.quantities import part
+from pgcalc.sheets.screening import floats
 from pgcalc.sheets.sides import Side
 from pgcalc.working import arrays
 from pgcalc.working.interval import Approx

@@ -6,7 +6,7 @@ from typing import NamedTuple
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _UNIT = r"(?i:time.?step|step|time|transition|pull|round|trial|iteration|visit|episode|ep|trajectory|rollout)"
 HEADING = (
-    r"(?<![\w^{(])(?<![γ^]\ )t\ ?=\ ?\d{1,6}(?![\d,]*\.\d)|(?<=\()t\ ?=\ ?\d{1,6}|(?<![\w^{(])t\d{1,6}(?=:)"
+    r"(?<![\w^{(])(?<![γ^]\ )t\ ?=\ ?\d{1,6}(?![\d,]*\.[.\d])|(?<=\()t\ ?=\ ?\d{1,6}|(?<![\w^{(])t\d{1,6}(?=:)"
     rf"|\b{_UNIT}\.?\ ?\d{{1,6}}(?!\.?\d|_|\ ?[=×*])"
     rf"|\b(?i:{'|'.join(_ORDINALS)}|\d(?:st|nd|rd|th))\ {_UNIT}\b(?!\ size)"
 )

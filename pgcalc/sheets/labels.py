@@ -18,7 +18,7 @@ from pgcalc.working import arrays
 _EARLIER_CLAUSES = re.compile(
     r"(?i)^.*\b(?:so|and|since|then|with(?! respect)|because|as|that|while|where|but|using|hence) "
 )
-_PART_OF_A_PHRASE = re.compile(r"(?i)\b(?:of|in|wrt|to|by|times|minus|plus|over|from|than)$")
+_PART_OF_A_PHRASE = re.compile(r"(?i)\b(?:of|in|at|wrt|to|by|times|minus|plus|over|from|than)$")
 _COPULA = re.compile(r"(?i)\b(?:is|are|was|equals|becomes?)(?: \w+ly| about| then| now| just| therefore)*$")
 # Signs that belong to one name: σ², θ_{t+1}, θ^+ and whatever is inside π(…).
 _WITHIN_A_NAME = re.compile(r"(?:σ|sigma)(?:²|\^2)|[tk] ?\+ ?1|\^\{?\+|(?<=\w)(?<!exp)(?<!ln)(?<!log)\([^()]*\)")
@@ -44,7 +44,11 @@ class Label:
         statement = self.statement
         words = _EARLIER_CLAUSES.sub("", statement.words).strip()
         if statement.headed or begins_with_a_value:
-            opens = words == statement.words and statement.context == statement.title
+            opens = (
+                words == statement.words
+                and statement.context == statement.title
+                and not _PART_OF_A_PHRASE.search(words)
+            )
             if self._add_name(words, shape) and not (statement.headed or opens or _COPULA.search(words)):
                 self.sure = False
             words = ""
@@ -70,11 +74,19 @@ class Label:
 
     def _add_side(self, side: Side, words: str, shape: Shape) -> None:
         if not _ARITHMETIC.search(_WITHIN_A_NAME.sub("σ", side.text)):
-            if words and self._is_understood(f"{words} {side.text}") and self._add_name(f"{words} {side.text}", shape):
+            if (
+                words
+                and not words.endswith("action")
+                and self._is_understood(f"{words} {side.text}")
+                and self._add_name(f"{words} {side.text}", shape)
+            ):
                 self.candidates += costlier(self._named(side.text, shape)[1])
                 return
             self.sure &= not _PART_OF_A_PHRASE.search(words)
             if self._is_understood(side.text) and self._add_name(side.text, shape):
+                return
+        with suppress(InputError):  # a step with no symbol goes by its formula
+            if self.names.find(side.text) and not self._is_understood(side.text) and self._add_name(side.text, shape):
                 return
         if found := list(self.formulas.candidates(side, shape)):
             self.sure &= bool(self.candidates) or not self.formulas.is_loose(side)
@@ -88,9 +100,14 @@ class Label:
             self.series = self.catalogue.series(name, self.statement.when, shape[0]) if len(shape) == 1 else []
             if found or self.series:
                 self.text, self.loose = text, name.loose or not name.understood
-                self.sure &= name.understood
+                self.sure &= name.understood and not (found and self._is_of_another_action(text, name, found[0]))
         self.candidates += found
         return bool(found or self.series)
+
+    def _is_of_another_action(self, text: str, name: Name, reading: Candidate) -> bool:
+        """∇ ln π(wait) is not the score, if the action taken was another."""
+        actions = (self.catalogue.vocabulary.labels_in(text) & self.catalogue.actions).difference(name.indexes)
+        return "grad_logpi" in name.kinds and bool(actions) and reading.item.taken not in actions
 
     def _named(self, text: str, shape: Shape) -> tuple[Name | None, list[Candidate]]:
         name, statement = self.read(text), self.statement
@@ -124,7 +141,7 @@ class Label:
             return self.read(text), found
         if by_id:  # pi_1 and theta_new may yet be an entry, or the end of one time step
             found = [] if "[" in text or (step.place.t is not None and not step.labels) else costlier(found)
-        self.exact = True
+        self.exact, found = True, found if name else []
         item = readings[0].item if readings else Item("", step)
         name = name._replace(loose=name.loose and not by_id) if name else Name(())
         return name, [Candidate(-1, item, target.positions, target.name), *found]

@@ -17,9 +17,26 @@ _CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–﹣－", "-")
     | dict.fromkeys("′’‘´", "'")
     | dict.fromkeys("\u00a0\u2009\u202f\u2002\u2003", " ")
-    | dict.fromkeys("\ufeff\u200b\u2061`✓✔☑✅∎□■\ufe0f", "")
+    | dict.fromkeys("\ufeff\u200b\u2061`∎\ufe0f", "")
     | dict.fromkeys("│┃║", "|")
-    | {"∆": "Δ", "∑": "Σ", "µ": "μ", "ϕ": "φ", "ϑ": "θ", "@": "·", "∴": "⇒", "⟹": "⇒", "⟶": "→", "▽": "∇"}
+    | dict.fromkeys("⎡⎢⎣⎛⎜⎝", "[")
+    | dict.fromkeys("⎤⎥⎦⎞⎟⎠", "]")
+    | {
+        "∆": "Δ",
+        "∑": "Σ",
+        "µ": "μ",
+        "ϕ": "φ",
+        "ϑ": "θ",
+        "@": "·",
+        "∴": "⇒",
+        "⟹": "⇒",
+        "⟶": "→",
+        "➔": "→",
+        "➜": "→",
+        "✕": "×",
+        "✖": "×",
+        "▽": "∇",
+    }
     | {"≒": "≈", "≔": "=", "。": ". ", "、": ", ", "\u3000": " ", "№": ""}
     | {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
 )
@@ -31,17 +48,21 @@ _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "
 _UNSEEN = re.compile("begin|end|label|tag|cancel|sout|[hv]space|phantom|documentclass|usepackage|(?:text)?color")
 _SPOKEN = {"+": "plus", "-": "minus|less", "×": "times|multiplied by", "/": "over|divided by", "=": "equals"}
 _NUMBERS = r"[-+\[]*\.?\d[-\d.,;\[\] ]*"
+_ROW = r" *[-+]?[\d.]+(?:,? +[-+]?[\d.]+)+ *"
 # Each pattern, and what takes its place, in order.
 _LAYOUT = [
     (re.compile(pattern, re.MULTILINE), plain)
     for pattern, plain in [
         (r" {3,}", "  "),
+        (r"(?<=\d{150})\d+", ""),  # already too long to be read
         # What is not working: fences, crossings-out, times of day, who wrote it, and the numbers of things.
         (r"^ *(?:```|~~~|%).*|~~.*?~~|^[\[(]?\d\d?:\d\d\b[\])]?", ""),
         (r"(?i)^ *(?:student|name|date|id|roll|attempt)\b[\w .]*:.*", ""),
-        (r"(?i)\b(?:quiz|question|exercise|problem|section|equation|chapter|lecture|page|exam) \d[\d.]*", ""),
-        (r"(?i)\b(?:eqn?|ex|ch)\. \d[\d.]*|(?:\.{2,9}|…|--|  ) ?\(\w{1,3}\) *$|[①-⑳❶-❿➀-➓]", ""),
+        (r"(?i)\b(?:quiz|question|exercise|problem|section|equation|chapter|lecture|page|exam|homework) \d[\d.]*", ""),
+        (r"(?i)\b(?:eqn?|ex|ch)\. \d[\d.]*|(?:\.{2,9}|…|--|  ) ?\(\w{1,3}\) *$|[①-⑳]", ""),
         (r"(?i)\(?\b(?:to )?\d ?(?:d\.?p\b\.?|s\.?f\b\.?|decimals?(?: places?)?|sig\w*\.? fig\w*\.?|places)\)?", " "),
+        (r"^[# ]*\d\.\d\.? (?=[A-Z][A-Za-z])", ""),
+        (r"w\.r\.t\.?", "wrt"),
         # Code, where a comment may give the line's value.
         (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()|\.round\(\d?\)", ""),
         (r"(?<=\)), ?\d(?=\)$)|(?<=\d)(?:\.\.\.|…)(?!\.)", ""),
@@ -53,7 +74,10 @@ _LAYOUT = [
         (r"\|\||\[/?(?:b|i|u|code|quote|spoiler|tex|math)\]|</?(?:b|i|u|p|br|em|strong|li|ul|ol) ?/?>", ""),
         (r"(?<![\w)\]*])(\*{1,3}|__?)(?![\s*_])([^\n]{1,200}?)(?<![\s*_])\1(?![\w(*])", r"\2"),
         (r"^[ \t]*(?:>>>|\.\.\.(?= )|>{1,4} |(?:In|Out) ?\[\d+\]:|[-*•◦▪‣·] +(?!=)){1,3}", ""),
-        (r"^[ \t]*(?:(?:Q?\d\d?[a-z]?[.)]|\(\d\d?\)|\(?(?:[a-h]|[ivx]{1,4})\)|[a-hA-H]\.)[ \t]+(?![-+*/×·=] ))+", ""),
+        (
+            r"^[ \t]*(?:(?:Q?\d\d?\(?[a-z]?[.)]|\(\d\d?\)|\(?(?:[a-h]|[ivx]{1,4})\)|[a-hA-H]\.)[ \t]+(?![-+*/×·=] ))+",
+            "",
+        ),
         (r"[-=_─═*]{3,}+(?!>)", "  "),
         (r"^[ \t|:+┼├┤┌┐└┘┬┴╪╞╡-]+$", ""),
         (r"::|\.{4,}", ":"),
@@ -64,6 +88,11 @@ _LAYOUT = [
         (r"(?<=[\d)])(?<![A-Za-z_=]\d)(?<![=p] \d) : (?=[-(]?\d)", " / "),
         (r"\b(?:minus|negative) (?=\.?\d)(?<![\d)] minus )", "-"),
         *((rf"(?<=[\d)]) (?:{words}) (?=[-(\[]*\.?\d)", f" {sign} ") for sign, words in _SPOKEN.items()),
+        (r"(?<=\d) ?(?:rad(?:ians?)?\b|deg(?:rees?)?\b|°)(?:\^2|²)?", ""),
+        (rf"(?<![\d|] )(?<!\|)\|({_ROW})\| *$", r"[\1]"),
+        (rf"(?<== )(\[{_ROW}\](?:\n *\[{_ROW}\])+)$", r"[\1]"),  # a matrix drawn row under row
+        (r"~ ?N\(([^()\n]*)\)", r"from a normal with \1"),
+        (r"\b50[/-]50\b", "[0.5, 0.5]"),
         (r"(?<=\d) squared\b", "²"),
     ]
 ]
@@ -72,9 +101,12 @@ _DECIMAL_COMMA = re.compile(r"(?<![\w,.])(\d+),(\d+)(?!,?\d|\.\d)")
 
 def plain_lines(lines: list[str]) -> list[str]:
     text = unicodedata.normalize("NFC", "\n".join(lines)).translate(_CHARACTERS)
+    text = re.sub("[\u25a0-\u27bf\U0001f000-\U0001faff]", " ", text)  # bullets, ticks and emoji
     if "\\" in text:
         text = _without_latex(text)
     text = text.replace("$", "")
+    if re.search(r"\b0·\d", text) and not re.search(r"\d[.,]\d", text):  # a raised decimal point
+        text = re.sub(r"(?<=\d)·(?=\d)", ".", text)
     for pattern, plain in _LAYOUT:
         text = pattern.sub(plain, text)
     if _has_decimal_commas(text):

@@ -11,29 +11,9 @@ from pgcalc.marking.rules import Reading
 from pgcalc.sheets.candidates import Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
-from pgcalc.sheets.quantities import floats
+from pgcalc.sheets.screening import distance, floats, leeway, recognises
 from pgcalc.sheets.sides import Side
 from pgcalc.working import arrays
-
-
-def distance(a: list[float], b: list[float]) -> float:
-    """The largest gap between entries, as a share of their size. Values that hold symbols may be anything."""
-    gaps = [abs(x - y) / max(abs(x), abs(y), 0.1) for x, y in zip(a, b, strict=False) if x == x and y == y]
-    return max(gaps, default=0) if len(a) == len(b) else 1e9
-
-
-def _leeway(digits: Decimal | None, number: float) -> float:
-    """How far from its value a number may be and still be recognised. A short one must be simply rounded."""
-    if digits is None:
-        return abs(number) * 1e-3
-    places, figures = -int(digits.as_tuple().exponent), len(digits.as_tuple().digits)
-    if places <= 0 and figures < 2:
-        return 1e-9
-    return 10.0**-places * (0.51 if places < 2 or figures < 2 else 1.01 if min(figures, places) < 3 else 2.01)
-
-
-def recognises(number: float, digits: Decimal | None, value: float) -> bool:
-    return abs(number - value) <= _leeway(digits, number)
 
 
 def likeness(claim: Claim, candidate: Candidate) -> float:
@@ -50,12 +30,10 @@ def likeness(claim: Claim, candidate: Candidate) -> float:
 
 def is_worked_as(claim: Claim, candidate: Candidate) -> bool:
     """Whether a claim has a quantity's value by no mere chance: it has many digits, or the same makings."""
-    figures = (
-        sum(len(digits.normalize().as_tuple().digits) for digits in claim.numeric[-1].written) if claim.numeric else 0
-    )
-    return (figures > 2 and (not claim.is_worked or likeness(claim, candidate) > 0.5)) or (
-        candidate.is_worked and likeness(claim, candidate) >= 1
-    )
+    figures = sum(len(digits.normalize().as_tuple().digits) for side in claim.numeric[-1:] for digits in side.written)
+    if not claim.is_worked:
+        return figures > 2
+    return candidate.is_worked and likeness(claim, candidate) >= (0.51 if figures > 2 else 1)
 
 
 def _written(answer: Answer) -> list[float]:
@@ -105,8 +83,8 @@ class Numbers:
                 self.errors |= _mendings(_written(answer), _right(answer))
 
     def _near(self, number: float, digits: Decimal | None) -> list[Candidate]:
-        leeway = _leeway(digits, number)
-        return self.catalogue.valued(number - leeway, number + leeway) if number == number else []
+        reach = leeway(digits, number)
+        return self.catalogue.valued(number - reach, number + reach) if number == number else []
 
     def is_in_problem(self, digits: Decimal) -> bool:
         return bool(self._near(float(digits), digits) or self._near(-float(digits), digits))
@@ -116,7 +94,7 @@ class Numbers:
         return (
             size in self.own
             or self.is_in_problem(digits)
-            or any(abs(size - own) <= _leeway(digits, size) / 2 for own in self.own)
+            or any(abs(size - own) <= leeway(digits, size) / 2 for own in self.own)
         )
 
     def strange(self, side: Side) -> list[Decimal]:
@@ -145,10 +123,8 @@ class Numbers:
 
     def is_stray(self, claim: Claim) -> bool:
         """Whether its value is no part of the problem, nor a harmless stage on the way to one."""
-        value = claim.numeric[-1]
-        if all(map(self.is_in_problem, value.written)) or (claim.is_worked and claim.numeric[0].is_simple):
-            return False
-        return not all(size and self.catalogue.valued(0.998 / size, 1.002 / size) for size in map(abs, value.numbers))
+        harmless = claim.is_worked and claim.numeric[0].is_simple
+        return not harmless and not all(map(self.is_in_problem, claim.numeric[-1].written))
 
     def carries_error(self, claim: Claim) -> bool:
         return any(float(digits) in self.errors for side in claim.sides for digits in side.written)

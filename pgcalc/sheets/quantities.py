@@ -10,29 +10,26 @@ from math import prod
 from operator import mul
 from typing import Any
 
+import sympy
+
 from pgcalc.marking.marker import Marker
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import name_key
+from pgcalc.sheets.by_products import OPENED_STEPS, by_products
+from pgcalc.sheets.screening import floats
 from pgcalc.working import arrays
-from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import is_symbolic, unknowns_in
 from pgcalc.working.steps import Place, Step, Working
-from pgcalc.working.terms import Exp, Ln, Power, Product, Quantity, Quotient, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Mean, Stack, Total
+from pgcalc.working.terms import Power, Quantity, Sqrt, Sum, Term
+from pgcalc.working.vector_terms import Dot, Mean, Stack
 
 _ROLES = {"new": "new", "step": "change", "next": "next"}
 _POWERS = 7
-_OPENED_STEPS = 500  # later steps are found only by name
-_BY_ACTION = ("pi", "log_pi", "preferences", "exp", "q")
+_BY_ACTION = ("pi", "log_pi", "preferences", "shifted", "exp", "q")
 _GIVEN_KINDS = {
     "return": "G", "values": "V", "value": "V", "next-value": "V_next", "rewards": "reward", "features": "x",
     "critic-features": "x", "next-x": "x_next",
 }  # fmt: skip
-
-
-def floats(value: Any) -> list[float]:
-    """For screening only. A value that holds a symbol matches nothing."""
-    return [float("nan") if is_symbolic(entry) else float(decimal(entry)) for entry in arrays.entries(value)]
 
 
 def can_be_marked(step: Step) -> bool:
@@ -56,7 +53,8 @@ class Item:
         self.step, self.shape = step, arrays.shape(step.value)
         self.episode, self.t = (place or step.place)[1:3]
         self.is_step = step.kind not in ("given", "part")
-        self.is_ahead = False  # it is the next state's, under that state's own time
+        self.is_improvised = False  # a student's own formula, which is no part of the working
+        self.is_ahead = False  # it is another state's than the present one, and is meant only if named so
         self.axes: list[tuple[str, ...]] = [() for _ in self.shape]  # the names of its rows and columns
         self.taken: str | None = None  # the action
         self.state = name_key(step.state or state or "")
@@ -105,15 +103,16 @@ def items_of(marker: Marker) -> list[Item]:
     steps = list(working.steps.values())
     states = {step.place[1:3]: step.state for step in reversed(steps) if step.state and step.kind != "V_next"}
     items = [Item(step.kind, step, states.get(step.place[1:3])) for step in steps]
-    for step in steps[:_OPENED_STEPS]:
+    for step in steps[:OPENED_STEPS]:
         state = step.state or states.get(step.place[1:3])
         items += _inside(marker, step, state)
-        items += (Item(kind, part(kind, term, step.place), state) for kind, term in _by_products(step, steps))
+        items += (Item(kind, part(kind, term, step.place), state) for kind, term in by_products(step, steps))
     items += _givens(working.givens, {item.step.id for item in items if not item.state and item.t is None})
     for item in [item for item in items if item.role == "next"]:
         t = _index_in(item.step.symbol) or (item.t or 0) + 1
         items.append(Item(item.kind, item.step, item.state, Place("", item.episode, t)))
         items[-1].is_ahead = True
+    items += _one_hot_features(steps)
     items = [item for item in items if can_be_marked(item.step)]
     _name_the_axes(items, working)
     if any(step.kind == "preferences" and not isinstance(step.term, Dot) for step in steps):  # they are θ itself
@@ -131,6 +130,7 @@ def _name_the_axes(items: list[Item], working: Working) -> None:
     taken = {(item.episode, item.t): actions[item.numbers.index(1)] for item in chosen}
     only = name_key(str(working.givens.get("action", "")))
     laid_out = {item.kind: item.step.labels for item in items if item.role == "new"}  # as the old ones are
+    laid_out["estimate"] = laid_out.get("theta")
     for item in items:
         item.taken = taken.get((item.episode, item.t), only if only in actions else None)
         rows = tuple(map(name_key, item.step.labels or laid_out.get(item.kind) or ()))
@@ -159,7 +159,7 @@ def _inside(marker: Marker, step: Step, state: str | None) -> Iterator[Item]:
             elif kind == "action" and type(each.value) is tuple:
                 kind = "taken"
             elif kind not in ("x", "V", "action", "baseline", "reward"):
-                place, state = Place(), state
+                place = Place()
         elif isinstance(each.term, Power) and "sigma" in getattr(each.term.parts[0], "id", ""):
             kind = "variance"
         elif isinstance(each.term, Mean):
@@ -167,44 +167,6 @@ def _inside(marker: Marker, step: Step, state: str | None) -> Iterator[Item]:
         elif step.kind == "grad_logpi" and isinstance(each.term, Sum):
             kind = "factor"
         yield Item(kind, each, state if place != Place() or step.place == Place() else None, place)
-
-
-def _by_products(step: Step, steps: list[Step]) -> Iterator[tuple[str, Term]]:
-    """What students work out on the way, though no formula here holds it."""
-    if any(map(is_symbolic, arrays.entries(step.value))) or len(arrays.entries(step.value)) > 100:
-        return
-    kind, role = step.kind.removesuffix("_new"), "_new" if step.kind.endswith("_new") else ""
-    if kind == "preferences" and max(map(abs, floats(step.value))) < 100:
-        powers = Exp(step) if type(step.value) is tuple else Stack(Exp(-step), Exp(step))
-        yield f"exp{role}", powers
-        if type(step.value) is tuple:
-            yield f"sum{role}", Total(powers)
-        else:
-            yield f"sum{role}", 1 + powers
-    elif kind == "factor" and isinstance(step.term, Quotient) and isinstance(step.term.parts[1], Power):
-        yield "z", step.term.parts[0] / step.term.parts[1].parts[0]
-    elif kind == "pi" and min(floats(step.value)) > 0:
-        yield f"log_pi{role}", Ln(step)
-        yield "", 1 - step
-    elif kind == "theta_step" and isinstance(step.term, Product) and len(step.term.parts) > 2:
-        yield "estimate", Product(*step.term.parts[1:])
-    elif step.kind == "w_new":
-        values = [each for each in steps[:200] if each.kind in ("V", "V_next") and each.place[1:3] == step.place[1:3]]
-        yield from (("V_new", Dot(step, each.term.parts[1])) for each in values if isinstance(each.term, Dot))
-    if role and step.id == step.kind:  # the whole change, over every time step
-        first = next((each for each in steps if each.kind in (kind, step.kind)), step)
-        if first.before is not None:
-            yield f"{kind}_step", (change := step - Quantity("", "", first.before))
-            rates = [
-                used
-                for each in steps[:200]
-                for used in each.term.quantities()
-                if used.id == "alpha" and used.value != 0
-            ]
-            if kind == "theta" and rates:
-                yield "estimate", change / rates[0]
-        elif first is not step and arrays.shape(first.value) == arrays.shape(step.value):
-            yield f"{kind}_step", step - first
 
 
 def _givens(givens: dict[str, Any], used: set[str]) -> Iterator[Item]:
@@ -221,6 +183,8 @@ def _givens(givens: dict[str, Any], used: set[str]) -> Iterator[Item]:
                 whole = given(key, tuple(value.values))
                 whole.step.labels = tuple(value.names)
                 yield whole
+        elif type(value) is int:
+            yield given(key, sympy.Integer(value))
         elif _is_numeric(value) and (key not in used or type(value) is tuple):
             yield given(key, value)
     rates = [given(key, givens[key]).step.term for key in ("gamma", "lambda") if key in givens]
@@ -228,6 +192,19 @@ def _givens(givens: dict[str, Any], used: set[str]) -> Iterator[Item]:
         yield Item("", part("", Stack(*(rate**power for power in range(_POWERS))), Place()))
     if "variance" in givens:
         yield Item("sigma", part("sigma", Sqrt(Quantity("variance", "σ²", givens["variance"])), Place(), "σ"))
+
+
+def _one_hot_features(steps: list[Step]) -> Iterator[Item]:
+    """Those of every state, visited or not."""
+    visited = {step.state for step in steps}
+    states = next(
+        (step.labels for step in steps if step.labels and len(step.labels) < 20 and visited & set(step.labels)), ()
+    )
+    for at, state in enumerate(states):
+        if state not in visited:
+            item = Item("x", part("x", Quantity("x", "x", arrays.one_hot(at, len(states))), Place(), "x"), state)
+            item.is_ahead = True
+            yield item
 
 
 def _is_numeric(value: Any) -> bool:

@@ -14,6 +14,10 @@ _UNFINISHED = re.compile(rf"(?:{RELATION}|\s[+×·*-])\s*$")
 _WORKED_OUT = re.compile(r"=[^=]*=|^[^=\d]*\d[^=]*=[-\d\s.,\[\]]*$")
 _HEADING = re.compile(HEADING)
 _SUMMING_UP = re.compile(r"(?i)\W*(?:final (?!step)|answer|overall|summary|summing|adding|after (?:all|both|the ep))")
+# The student takes back something on this line or the one above.
+_SECOND_THOUGHTS = re.compile(
+    r"(?i)\b(?:no,? wait|wait,|wait no|oops|whoops|scratch that|correction|(?:is|'s|was) wrong|crossed out)"
+)
 _LONGEST_PASSAGE = 60  # lines
 # The kinds whose indexes say nothing of how time is counted.
 _UNTIMED = ("theta", "w", "reward", "x", "pi", "preferences")
@@ -36,14 +40,18 @@ def statements_in(lines: list[str], catalogue: Catalogue) -> list[Statement]:
             timed_lines = timed_lines + 1 if timed and has_value(_HEADING.sub("", text)) else 0
             passage = Passage(start + 1, text, when, title)
             statements += filter(_says_something, passage.statements)
+            if _SECOND_THOUGHTS.search(text):
+                for each in (each for each in statements[-9:] if each.links[-1].line >= start):
+                    each.hedged = True
             when = passage.when
             if not any(has_value(link.text) for each in passage.statements for link in each.links):
                 title = text.strip()
         start = end
-    _settle_times(statements, catalogue)
-    on_line = Counter(line for each in statements for line in {link.line for link in each.links})
-    for each in statements:
-        each.is_last, each.is_alone = each is statements[-1], all(on_line[link.line] == 1 for link in each.links)
+    valued = [each for each in statements if any(has_value(link.text) for link in each.links)]
+    _settle_times(valued, catalogue)
+    on_line = Counter(line for each in valued for line in {link.line for link in each.links})
+    for each in valued:
+        each.is_last, each.is_alone = each is valued[-1], all(on_line[link.line] == 1 for link in each.links)
     return statements
 
 
@@ -70,8 +78,12 @@ def _written_lines(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
 def _says_something(statement: Statement) -> bool:
     """A whole number in a sentence, as in "Question 3" or "all 3 weights", is no working."""
     if not any(has_value(link.text) for link in statement.links):
-        return False
-    by_itself = statement.ends_its_line and not statement.words and statement.context == statement.title
+        return len(statement.links) > 1
+    by_itself = (
+        statement.ends_its_line
+        and not statement.words
+        and (statement.context == statement.title or statement.when.t is not None)
+    )
     is_a_value = re.search(r"\.\d|\d ?[,/%*×]|\[-?\d+ ", statement.links[0].text)
     stated = len(statement.links) > 1 or statement.headed or re.search(r"\b(?:is|of|gives|get)$", statement.words)
     return bool(stated or by_itself or is_a_value)
@@ -82,7 +94,9 @@ def _settle_times(statements: list[Statement], catalogue: Catalogue) -> None:
     indexes = {each.when.t for each in statements if each.when.t is not None}
     for each in statements:
         name = catalogue.vocabulary.read(each.words if each.headed else each.links[0].text)
-        if name and name.understood and name.kinds[0] not in _UNTIMED:
+        if (
+            name and name.understood and name.kinds[0] not in _UNTIMED and each.links[-1].text != "0"
+        ):  # G is 0 past the end
             indexes.update(index for index in name.indexes if isinstance(index, int))
         if re.search(r"[a-z]\[\d\]", each.links[0].text):  # code counts from 0
             indexes.add(0)

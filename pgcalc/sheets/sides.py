@@ -15,7 +15,7 @@ from pgcalc.problem.evaluation import Parsed, Resolver, evaluate
 from pgcalc.problem.literals import Typed
 from pgcalc.problem.parser import parse
 from pgcalc.problem.syntax import Array, Call, Name, Node, Number, Operation, walk
-from pgcalc.sheets.quantities import floats
+from pgcalc.sheets.screening import floats
 from pgcalc.sheets.statements import Link, has_value
 from pgcalc.working import arrays
 
@@ -71,7 +71,7 @@ class Side:
 
     @cached_property
     def numbers(self) -> list[float]:
-        return floats(tuple(entry.value for entry in self.entries))
+        return [number for entry in self.entries for number in floats(entry.value)]
 
     @cached_property
     def written(self) -> list[Decimal]:

@@ -20,11 +20,14 @@ _TOKEN = re.compile(
     |(?P<other>\d*\.?\d+(?:[eE][-+]?\d+)?|\\?[^\W\d]\w*|.)""",
     re.VERBOSE | re.DOTALL,
 )
+_AHEAD = 300  # characters
 _OPERATOR = tuple("+-*/×·⋅^÷")
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.]+(?:/\d+)?%?")
+_VALUE = re.compile(r"[-+]?[\d.]+|\[[^\[\]]*\]|\([^()]*[,;][^()]*\)")
+# A name and its value, with only space between them.
 _NO_EQUALS = re.compile(
-    r"((?!ln|log|exp|sqrt|x )[^\W\d][\w']*(?:\[[\w,]+\]|\([^()]*\))?|[^\d\s]+(?=\t|  ))"
-    r"\s+([-+\[(]*\.?\d[-\d.,;\[\]() ]*)"
+    r"((?!(?:ln|log|exp|sqrt) [^,]*$)[^\W\d][\w']*(?:\[[\w,]+\]|\([^()]*\))?|[^\d\s]+(?=\t|  | \[))"
+    r"\s+([-+\[(]*\.?\d[-+*/×·^\d.,;\[\]() ]*)"
 )
 _HAS_VALUE = re.compile(r"(?<![\w^.])(?<![_^]\{)\.?\d|\d\.\d|[¼-¾⅐-⅞]|e\^")
 _IS = re.compile(
@@ -65,14 +68,15 @@ def has_value(text: str) -> bool:
     return bool(_HAS_VALUE.search(text))
 
 
-def _closing(text: str, start: int) -> int:
-    """Just past the bracket that closes the one at `start`, or past that one if none does."""
-    depth = 0
-    for found in re.compile(r"[(\[{]|([)\]}])").finditer(text, start):
-        depth += -1 if found[1] else 1
-        if not depth:
-            return found.end()
-    return start + 1
+def _closings(text: str) -> dict[int, int]:
+    """For each bracket that is closed, the place just past its partner."""
+    opened, closings = [], {}
+    for found in re.finditer(r"[(\[{]|([)\]}])", text):
+        if not found[1]:
+            opened.append(found.start())
+        elif opened:
+            closings[opened.pop()] = found.end()
+    return closings
 
 
 class Passage:
@@ -85,11 +89,11 @@ class Passage:
         self.words: list[str] = []  # prose since the last mathematics
         self.start: int | None = None  # where the open link began
         self.expects = False  # a relation is waiting for its right side
-        at = 0
+        at, closings = 0, _closings(text)
         while found := _TOKEN.match(text, at):
             kind, end = found.lastgroup, found.end()
             if kind == "bracket":
-                end = _closing(text, at)
+                end = closings.get(at, end)
                 kind = "remark" if self._is_remark(at, end) else "other"
             elif kind == "word" and self._is_mathematics(at, end):
                 kind = "other"
@@ -102,7 +106,7 @@ class Passage:
         if kind == "heading":
             self._end_statement(at)
             self.statement.context = self.title
-            self.when = self.when.under(token, self.text[:at])
+            self.when = self.when.under(token, self.text[max(0, at - _AHEAD) : at])
         elif kind == "relation" or ((token == ":" or kind == "arrow") and self._introduces_a_value(at, end)):
             self._relate(token, at)
         elif token in ",;" and self._lists_on(at, end):
@@ -145,7 +149,7 @@ class Passage:
     def _is_remark(self, at: int, end: int) -> bool:
         if self.depth > 2 or self.text[at - 1 : at].strip() or self._beside_operator(at, end):
             return False
-        if not self.statement.links and re.match(rf" *(?:{RELATION})", self.text[end:]):
+        if not self.statement.links and re.match(rf" *(?:{RELATION})", self.text[end : end + _AHEAD]):
             return False
         inside = list(_TOKEN.finditer(self.text[at + 1 : end - 1]))
         prose = any(each.lastgroup == "word" and not is_symbol(each[0]) for each in inside)
@@ -161,24 +165,34 @@ class Passage:
         return bool(self.words or is_name) and self._value_follows(end)
 
     def _value_follows(self, end: int) -> bool:
-        return bool(re.match(r"\s*[-+\[( ]*\.?\d[\d.\s,+*/×·^()\[\]-]*(?:$|[=≈;%]|(?<=\s)[^\W\d])", self.text[end:]))
+        return bool(
+            re.match(
+                r"\s*[-+\[( ]*\.?\d[\d.\s,+*/×·^()\[\]-]*(?:$|[=≈;%]|(?<=\s)[^\W\d])", self.text[end : end + _AHEAD]
+            )
+        )
 
     def _lists_on(self, at: int, end: int) -> bool:
         """Whether a comma parts the entries of a vector that has no brackets."""
-        last = re.split(r"[,;]|(?<=[^\W\d]) ", self._open_link(at))[-1].strip()
-        following = re.match(r" *[-+]?[\d.]+(?:/\d+)?(?: *(?:[,;\n]|$)|\. | +[(a-z])", self.text[end:])
+        last = re.split(r"[,;]|(?<=[^\W\d]) ", self._open_link(at)[-40:])[-1].strip()
+        following = re.match(r" *[-+]?[\d.]+(?:/\d+)?(?: *(?:[,;\n]|$)|\. | +[(a-z])", self.text[end : end + _AHEAD])
         return bool(following and _PLAIN_NUMBER.fullmatch(last))
 
     def _next_statement_begins(self, at: int, end: int) -> bool:
         """Only space parts the two statements in μ = -0.5  σ = 0.2."""
         link = self._open_link(at)
-        if not link or link.endswith(_OPERATOR) or not (self.statement.links or self.statement.headed):
+        following, is_wide = self.text[end : end + 80], end - at > 1 or self.text[at] == "\t"
+        is_value = bool(_VALUE.fullmatch(link))
+        if not link or link.endswith(_OPERATOR) or re.match(r"(?:[xφ]|phi)\b(?!\S* ?=)", following):
             return False
-        following = self.text[end : end + 80]
-        if end - at > 1 or self.text[at] == "\t":
-            return bool(re.match(rf"(?:[^\W\d]|[∇∂(])[^=≈←\n]*(?:{RELATION})", following)) and following[:2] != "x "
-        named = re.match(r"(?:[a-z] (?=\w\S* ?=))?(?![xφ]\b|phi)[^\W\d][\w'^]*(?:\([^()]*\))? ?=", following)
-        return bool(named and re.fullmatch(r"[-+]?[\d.]+|\[[^\[\]]*\]", link))
+        if (is_wide and is_value and re.match(r"[^\W\d]{3}", following)) or (
+            link[-1] == "]" and re.match(r"[wθ] \[", following)
+        ):
+            return True
+        if not (self.statement.links or self.statement.headed):
+            return False
+        if is_wide:
+            return bool(re.match(rf"(?:[^\W\d]|[∇∂(])[^=≈←\n]*(?:{RELATION})", following))
+        return is_value and bool(re.match(r"(?:[a-z] )?(?![xφ]|phi)[^\W\d][\w'^]*(?:\([^()]*\))? ?=", following))
 
     def _begin_link(self, at: int) -> None:
         statement, words = self.statement, " ".join(self.words)
@@ -225,8 +239,10 @@ class Passage:
     def _end_statement(self, at: int) -> None:
         self._end_link(at)
         statement, links = self.statement, self.statement.links
-        if len(links) == 1 and not statement.headed and (found := _NO_EQUALS.fullmatch(links[0].text)):
-            statement.links = [links[0]._replace(text=text) for text in found.groups()]
+        found = _NO_EQUALS.fullmatch(links[0].text) if links and not statement.headed else None
+        if found and (len(links) == 1 or re.search(r"[\d)] ?[-+*/×·]", found[2])):
+            statement.hedged |= len(links) > 1 and found[1].isalpha()  # a -0.5 may be a difference
+            links[:1] = [links[0]._replace(text=text) for text in found.groups()]
         if links:
             sentence = re.split(r"\.\s", self.text[max(0, at - 300) : at])[-1]
             statement.hedged |= bool(_SUPPOSING.search(sentence))

@@ -10,7 +10,7 @@ from pgcalc.problem.text import name_key
 # Each word, and then its other spellings.
 _SPELLINGS = """
 theta θ parameter parameters param params | w ω omega | weight weights wt | mu μ mean | sigma σ sd std spread stdev
-| variance var | pi π p P prob probs probability probabilities policy softmax sigmoid density Pr chance chances
+| variance var | pi π p P prob probs probability probabilities policy softmax sigmoid density pdf Pr chance chances
 | h z preference preferences pref prefs logit logits
 | grad ∇ ∂ nabla gradient gradients grads derivative eligibility g wrt respect
 | score scores psi ψ | ln log | exp e exps exponential exponentials exponentiate exponentiating
@@ -27,7 +27,7 @@ _ROLES = ("change", "next", "new", "update", "old")
 _FILLING = """the a an of for in at on to is are was be so and then thus hence therefore we i get gets got have has
     this that its it our my with vector matrix row entry component element function term state s t given gives
     giving here which equals about approximately roughly taken chosen sampled selected discounted linear gaussian hat
-    frac estimate estimated equal as only just by both each all same still again simply one now finally batch
+    frac estimate estimated equal as only just by both each all same still again simply one now finally batch other
     first second third fourth last st nd rd th ep episode"""
 _FILLER = set(_FILLING.split())
 _GREEK = ("theta", "mu", "sigma", "pi", "delta", "gamma", "alpha", "beta", "lambda", "phi", "eta", "psi", "tau")
@@ -38,6 +38,9 @@ _SAME = [
     (re.compile(pattern), plain)
     for pattern, plain in [
         (r"Â|A_?hat|^[aA][_^]\{?(?:π|pi)", " adv "),
+        (r"(?<=\()(?:a ?= ?)?-?\d*\.\d+(?= ?[|)])", ""),  # π(0.8|s)
+        (r"(?<=[_({])T\b|_T$", " terminal "),
+        (r"^aG$", "α*G"),
         (r"ĝ|\bg_?hat", " grad J "),
         (r"\u0304|(?<=[Rx])bar", " bar "),
         (r"(?:σ|sigma)(?:²|\^\{?2\}?|\*\*2|2| squared|_sq)", " variance "),
@@ -135,7 +138,9 @@ class Vocabulary:
         self._label = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(spellings) or '(?!)'})(?![A-Za-z0-9])")
 
     def labels_in(self, text: str) -> set[str]:
-        return {word[1:-1] for word in self._words(f" {text}") if word[0] == "<"}
+        return {word[1:-1] for word in self._words(f" {text}") if word[0] == "<"} | set(
+            re.findall(r"\b(other)s?\b", text)
+        )
 
     def _shortened(self, found: re.Match[str]) -> str:
         """The L of θ_L."""
@@ -157,7 +162,7 @@ class Vocabulary:
         text = self._label.sub(self._marked, unicodedata.normalize("NFKD", text))
         text = re.sub(r"(?<=[_(\[{])[A-Za-z]{1,4}(?![A-Za-z0-9])", self._shortened, text)
         words: list[str] = []
-        for word in re.findall(r"<[^<>]+>|[A-Za-z]+|[0-9]{1,6}|[Ͱ-Ͽ∇∂'*×·]| [-+/] ", text):
+        for word in re.findall(r"<[^<>]+>|[A-Za-z]+|[0-9]{1,6}|[Ͱ-Ͽ∇∂'*×·]| [-+/] |(?<=\b[aAG])-", text):
             whole = not word.isalpha() or not word.isascii() or word.casefold() in WORDS
             words += [word] if whole else _run_together(word) or re.findall("[A-Z]?[a-z]+|[A-Z]+", word)
         return words

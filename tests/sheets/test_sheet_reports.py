@@ -64,6 +64,15 @@ def test_crossed_out_work_is_passed_over():
     assert verdicts("~~factor = 1~~\nfactor = 5") == {2: "correct"}
 
 
+def test_second_thoughts_are_allowed():
+    assert LANE.check("factor = 0.2/0.2 = 1\noops, σ is squared\nfactor = 5\nθ' = [-0.45, 0, 0.5]").passed
+
+
+def test_a_number_near_the_result_does_not_excuse_a_wrong_one():
+    density = pgcalc.solve("policy", mu=0, sigma=0.4, action=0.2)  # e^-0.125 = 0.8825, and π = 0.8802
+    assert density.check("e^(-0.125) = 0.882\nthe density is 0.882/0.401 = 2.2").first_wrong_line == 2
+
+
 def test_an_error_counts_though_the_result_is_right():
     assert verdicts("mu = 0.5\ntheta_new = [-0.45, 0, 0.5]") == {1: "wrong", 2: "correct"}
 

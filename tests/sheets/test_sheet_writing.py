@@ -5,6 +5,7 @@ line must be the first wrong one.
 """
 
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -52,6 +53,16 @@ SHEETS = {
         "e^0.7 = 2.014, e^0.1 = 1.105, sum = 3.119\nπ(wait|s) = 64.6%\n∇_{θ_wait} ln π = «-|»0.646 × [1, 2]\n"
         "θ_wait = [«0.242, -0.417|0.758, 0.617»]\nθ_go = [0.158, 0.617]",
     ),
+    "the other row": (ROWS, "Gradient for the other row: «-|»0.646 × [1, 2]\nθ_wait = [«0.242, -0.417|0.758, 0.617»]"),
+    "the largest taken off": (ROWS, "exp = [1, «0.549|0.449»]\nπ = [«0.646, 0.354|0.690, 0.310»]"),
+    "a drawn matrix": (ROWS, "θ' = | 0.24  -0.42 |\n     | «0.16|0.36»   0.62 |"),
+    "raised points": (LANE, "μ = 0·4\nθ₃ = 0·4 + 0·15 × (−1·2) = «0·22|0·58» ✔"),
+    "no equals signs": (LANE, "mean 0.4\nscore «-1.2|-0.6»\nnew θ -0.2, 0, «0.22|0.31»"),
+    "a formula stated apart": (LANE, "∇ ln π = (a - μ)x/«σ²|σ»\nμ = 0.4\n∇ ln π = [0, 0, «-1.2|-0.6»]"),
+    "symbols of their own": (
+        GAE,
+        "e2 = 2.5 - 1 = 1.5\ne1 = -1 + «0.9×1 - 1 = -1.1|0.9×1 - 2 = -2.1»\nA1 = «-0.425|-1.425»",
+    ),
     "a matrix over lines": (ROWS, "θ' = [[0.24, -0.42],\n      [0.16, «0.62|0.26»]]"),
     "time headings": (WALK, "t = 0\nμ = 0.2\nθ₁ = 0.536\nt = 1\nμ = «0.536|0.2»\nθ₁ = «0.4784|1.016»"),
     "numbered steps": (WALK, "Step 1\nG = 4.2\nscore = 0.8\nStep 2\nG = «4|4.2»\nθ_L = «0.4784|0.4755»"),
@@ -86,3 +97,11 @@ def test_one_error_is_charged_to_its_line(problem, sheet):
     report = pgcalc.solve(None, problem).check(CHOICE.sub(r"\2", sheet))
     wrong = [line["line"] for line in report.lines if line["verdict"] == "wrong"]
     assert not report.passed and wrong == [sheet[: sheet.index("«")].count("\n") + 1]
+
+
+@pytest.mark.parametrize(("problem", "sheet"), SHEETS.values(), ids=SHEETS)
+def test_right_working_that_stops_short_is_not_failed(problem, sheet):
+    solution, lines = pgcalc.solve(None, problem), CHOICE.sub(r"\1", sheet).split("\n")
+    for end in range(1, len(lines)):
+        with suppress(pgcalc.InputError):  # nothing to check yet
+            assert solution.check("\n".join(lines[:end])).passed
