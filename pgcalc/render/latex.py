@@ -143,8 +143,9 @@ def _passage(passage: Passage) -> str:
         text = f"\\medskip\\textbf{{{passage.label}}}\\quad {text}\\hfill\\mbox{{{escaped(passage.aside)}}}"
     if passage.room:
         line = "\\hspace*{\\fill}Answer: \\rule{7cm}{0.4pt}"
-        return f"{text}\\par\\nopagebreak\\rule{{0pt}}{{{passage.room * 0.7:.1f}cm}}{line}"
-    return text + "\\nopagebreak" if passage.label else text
+        slack = "\\vspace{0pt plus 2cm}"  # so that a page may end short, sooner than within a story
+        return f"{text}\\par\\nopagebreak{slack}\\rule{{0pt}}{{{passage.room * 0.7:.1f}cm}}{line}"
+    return f"{{\\interlinepenalty=9999 {text}\\par}}\\penalty9999"  # a question stays with its givens and first part
 
 
 def _paragraphs(block: Block) -> Iterator[str]:
@@ -161,7 +162,7 @@ def _paragraphs(block: Block) -> Iterator[str]:
             yield f"\\clearpage\\setcounter{{page}}{{1}}\\pagestyle{{myheadings}}\\markright{{{escaped(head)}}}"
         case Facts(label, facts):
             texts = (_inline(fact.math) + escaped(fact.text) for fact in facts)
-            yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts)
+            yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts) + "\\nopagebreak"
         case Chains(chains, compact=True):
             yield _rows(chains)
         case Chains(chains):
