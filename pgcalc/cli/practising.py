@@ -22,9 +22,9 @@ from pgcalc.marking.answers import EQUALS, Answer, read_answer
 from pgcalc.marking.marker import Mark
 from pgcalc.marking.names import StepNames, Target
 from pgcalc.problem.files import file_label, load_document
-from pgcalc.problem.readers import READERS, read_choice, whole_number
+from pgcalc.problem.readers import read_choice, whole_number
 from pgcalc.quiz.files import Part, Quiz, read_quiz
-from pgcalc.quiz.numbers import as_text
+from pgcalc.quiz.numbers import as_text, read_seed
 from pgcalc.quiz.posing import Posed
 from pgcalc.quiz.practice import from_quiz, from_topics, numbered
 from pgcalc.quiz.scripts import earned
@@ -72,8 +72,7 @@ def practice(request: Request) -> int:
     options, printer = request.options, Printer(request.options)
     if "key" in options and "seed" not in options:
         raise InputError("--key needs the paper's --seed. If you gave none, pgcalc said which it picked.")
-    with about("seed"):
-        seed = READERS["seed"](options.get("seed", random.randrange(10**4)))
+    seed = read_seed(options.get("seed", random.randrange(10**4)))
     run, words = _questions(options, seed)
     if not (printer.chosen or "paper" in options or "key" in options):
         return Session(printer).run(run, shlex.join(["pgcalc", "practice", *words]))
@@ -121,20 +120,23 @@ class Session:
             self.printer.blocks(lambda style: [Paragraph("", f"{how_to_answer(quiz.rules)} {_HOW}", "quiet")])
         earlier, shown = list[Mark](), set[Step]()
         for part, target in posed.asked:
-            self.printer.blocks(partial(_prompt, quiz, part, target))
-            answer = self.ask(posed, target)
-            self.out_of += part.marks
-            mark = answer and posed.marker(part).judge(answer, earlier)
-            if mark:
-                earlier.append(mark)
-                self.marks.append(mark)
-                self.score += earned(quiz, part, mark)
-                text = f"{mark.verdict.capitalize()}. {for_a_student(mark.hint)}".strip()
-                self.say(Paragraph("", text, TONES[mark.verdict]))
-            if mark and mark.passes:
-                shown.update(posed.leading_to(target.step))
-            else:
-                self.printer.blocks(partial(_working, posed, target, shown), spaced=False)
+            self.part(quiz, posed, part, target, earlier, shown)
+
+    def part(self, quiz: Quiz, posed: Posed, part: Part, target: Target, earlier: list[Mark], shown: set[Step]) -> None:
+        self.printer.blocks(lambda style: [prompt(part, target, style, quiz.rules)])
+        answer = self.ask(posed, target)
+        self.out_of += part.marks
+        mark = answer and posed.marker(part).judge(answer, earlier)
+        if mark:
+            earlier.append(mark)
+            self.marks.append(mark)
+            self.score += earned(quiz, part, mark)
+            text = f"{mark.verdict.capitalize()}. {for_a_student(mark.hint)}".strip()
+            self.say(Paragraph("", text, TONES[mark.verdict]))
+        if mark and mark.passes:
+            shown.update(posed.leading_to(target.step))
+        else:
+            self.printer.blocks(lambda style: [working_to(posed, target, shown, style)], spaced=False)
 
     def ask(self, posed: Posed, target: Target) -> Answer | None:
         """None if they would rather be shown."""
@@ -164,9 +166,8 @@ class Session:
         slips = Counter(mark.slips[0] for mark in self.marks if mark.slips)
         for slip, count in slips.most_common():
             hint = next(mark.reasons[0] for mark in self.marks if mark.slips[:1] == (slip,)).partition(" That is ")[0]
-            blocks.append(
-                Paragraph("Revise", f"{without_flags(hint)} ({slip}{f', {count} times' if count > 1 else ''})")
-            )
+            times = f", {count} times" if count > 1 else ""
+            blocks.append(Paragraph("Revise", f"{without_flags(hint)} ({slip}{times})"))
         return [*blocks, Paragraph("Again", again)]
 
 
@@ -178,14 +179,6 @@ def _refuse_another_steps(typed: str, posed: Posed, target: Target) -> None:
         return
     if named.step is not target.step:
         raise InputError(f"That answers {named.name}, which is not what {target.name} asks for.")
-
-
-def _prompt(quiz: Quiz, part: Part, target: Target, style: Style) -> list[Block]:
-    return [prompt(part, target, style, quiz.rules)]
-
-
-def _working(posed: Posed, target: Target, shown: set[Step], style: Style) -> list[Block]:
-    return [working_to(posed, target, shown, style)]
 
 
 def _hint(step: Step, style: Style) -> list[Block]:

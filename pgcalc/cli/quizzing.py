@@ -8,24 +8,23 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pgcalc import api, limits
+from pgcalc import api, cores, limits
 from pgcalc.cli import streams
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
 from pgcalc.cli.solving import WRONG_ANSWER
 from pgcalc.errors import InputError, about, listed
 from pgcalc.marking.register import Register, read_register
-from pgcalc.marking.rules import Rules
 from pgcalc.marking.spreadsheets import csv_text
 from pgcalc.problem.files import decoded, file_label, load_document, read_bytes
-from pgcalc.problem.readers import READERS
-from pgcalc.quiz.files import Quiz, read_quiz
-from pgcalc.quiz.posing import Setter
-from pgcalc.quiz.record import Issued, match, new_rows, read_record
+from pgcalc.quiz.files import Quiz, read_quiz, stated_rules
+from pgcalc.quiz.numbers import Numbers, read_seed
+from pgcalc.quiz.posing import Setter, warnings
+from pgcalc.quiz.record import Issued, match, newcomers, read_record, record_header, record_row
 from pgcalc.quiz.review import list_for_review, override
-from pgcalc.quiz.scripts import MarkedQuiz, mark_quiz
+from pgcalc.quiz.scripts import MarkedQuiz, cores_for, mark_quiz
 from pgcalc.render import gradebook_layout
-from pgcalc.render.blocks import Block, NewPage
+from pgcalc.render.blocks import NewPage, Paragraph
 from pgcalc.render.formats import writer
 from pgcalc.render.paper_layout import answer_text, lay_out_key, lay_out_paper
 
@@ -33,14 +32,7 @@ from pgcalc.render.paper_layout import answer_text, lay_out_key, lay_out_paper
 def _read(document: Mapping[str, Any], request: Request) -> Quiz:
     if stray := [f"--{key}" for key in request.givens if key != "seed" or request.command != "solve"]:
         raise InputError(f"{listed(stray)} cannot go with a quiz. Put a given in the question that it is for.")
-    options = request.options
-    stated = "places" in options or "tolerance" in options
-    return read_quiz(document, Rules.read(options.get("places"), options.get("tolerance")) if stated else None)
-
-
-def _seed(raw: Any) -> int:
-    with about("seed"):
-        return READERS["seed"](raw)
+    return read_quiz(document, stated_rules(request.options))
 
 
 def _register(path: str, least_cells: int = 2) -> Register:
@@ -53,7 +45,7 @@ def solve_quiz(document: Mapping[str, Any], request: Request, printer: Printer) 
     if "answer" in options:
         raise InputError("--answer is for one problem. To try a quiz yourself, run pgcalc practice on it.")
     setter = Setter(quiz)
-    numbers = setter.draw(random.Random(_seed(request.givens.get("seed", 1))))
+    numbers = setter.draw(random.Random(read_seed(request.givens.get("seed", 1))))
     paper = setter.paper(numbers)
     if printer.format == "json":
         for posed in paper:
@@ -64,60 +56,76 @@ def solve_quiz(document: Mapping[str, Any], request: Request, printer: Printer) 
         streams.write(answer_text(target, style).lstrip("≈") + "\n" for posed in paper for target in posed.targets)
     else:
         printer.blocks(partial(lay_out_paper if "paper" in options else lay_out_key, quiz, paper, numbers))
-    for warning in setter.warnings([numbers]):
+    for warning in warnings(paper):
         streams.complain(warning)
+
+
+def _who(student: Issued) -> str:
+    return f"{student.person.name}, ID {student.id}" if student.person.name != student.id else student.id
+
+
+def _set_paper(
+    setter: Setter, seed: int, digits: int, keyed: set[str], student: Issued
+) -> tuple[Numbers, str, str, list[str]]:
+    """Their numbers, paper, key and warnings. The key is empty if this process has written it already."""
+    numbers = student.numbers or setter.draw(random.Random(f"{seed}/{student.id}"))
+    latex, paper, who = writer("latex", digits, fragment=True), setter.paper(numbers), _who(student)
+    key = "" if str(numbers) in keyed else latex.document(partial(lay_out_key, setter.quiz, paper, numbers))
+    keyed.add(str(numbers))
+    blocks = [NewPage(who), *lay_out_paper(setter.quiz, paper, numbers, latex.style, who)]
+    return numbers, "".join(latex.write(blocks)), key, warnings(paper)
+
+
+def _documents(setter: Setter, seed: int, digits: int, students: list[Issued]) -> tuple[dict[str, str], set[str]]:
+    """Every paper, a key for each different set of numbers, and the warnings. Fills in numbers not yet drawn."""
+    latex, papers, keys, sharing, said = writer("latex", digits), [], dict[str, str](), defaultdict(list), set()
+    set_paper = partial(_set_paper, setter, seed, digits, set())
+    with streams.progress_bar("Setting") as progress:
+        results = cores.in_order(set_paper, students, cores_for(setter.quiz, len(students)), at_once=10)
+        for student, (numbers, paper, key, warned) in zip(students, results, strict=True):
+            student.numbers.update(numbers)
+            papers.append(paper)
+            keys.setdefault(str(numbers), key)
+            sharing[str(numbers)].append(_who(student))
+            said.update(warned)
+            if progress:
+                progress(len(papers), len(students))
+    for shared, names in sharing.items():
+        head = latex.write([NewPage(f"Key for {names[0]}"), Paragraph("For", "; ".join(names))])
+        keys[shared] = "".join(head if setter.quiz.vary else ()) + keys[shared]
+    bodies = {"papers.tex": papers, "key.tex": list(keys.values())}
+    return {name: "".join([latex.opening, *body, latex.closing]) for name, body in bodies.items()}, said
 
 
 def issue(request: Request) -> int:
     options = request.options
     if missing := [f"--{name}" for name in ("roster", "out") if name not in options]:
         raise InputError(f"issue needs {listed(missing)}.")
-    seed, folder = _seed(options.get("seed", random.randrange(2**53))), Path(options["out"])
+    seed, folder = read_seed(options.get("seed", random.randrange(2**53))), Path(options["out"])
     with about(file_label(options["quiz"])):
         setter = Setter(_read(load_document(options["quiz"]), request))
-        setter.draw(random.Random(seed))  # so that the quiz's own faults are put down to it
-    path, record, before = folder / "variants.csv", None, ""
+        setter.draw(random.Random(seed))  # so that the quiz's own faults are found first
+    path, record, before, issued = folder / "variants.csv", None, "", []
     if path.exists():
         with about(file_label(str(path))):
             before = decoded(read_bytes(str(path), limits.CLASS_BYTES), limits.CLASS_BYTES).rstrip("\r\n") + "\n"
             record = read_register(before.encode(), least_cells=1)
-            read_record(setter.quiz, record)
-    with about(file_label(options["roster"])), streams.progress_bar("Drawing") as progress:
+            issued = read_record(setter.quiz, record)
+    with about(file_label(options["roster"])):
         roster = _register(options["roster"], least_cells=1)
-        rows = new_rows(setter, roster, record, seed, progress)
-        text = csv_text(rows, before, record.delimiter if record else ",")
-        issued = read_record(setter.quiz, read_register(text.encode(), least_cells=1))
+        new, header = newcomers(roster, issued), record.header if record else record_header(setter.quiz, roster)
     with about(file_label(options["quiz"])):
-        papers, key = _documents(setter, issued, api.read_digits(options.get("digits", 4)))
-    _save(folder, [("variants.csv", text)] if rows else [])
-    _save(folder, [("papers.tex", papers), ("key.tex", key)])
-    for warning in roster.notes + setter.warnings([each.numbers for each in issued]):
+        documents, said = _documents(setter, seed, api.read_digits(options.get("digits", 4)), issued + new)
+    rows = [record_row(header, roster, student) for student in new]
+    text = csv_text(rows, before, record.delimiter) if record else csv_text([header, *rows])
+    with about(file_label(options["roster"])):
+        read_record(setter.quiz, read_register(text.encode(), least_cells=1))  # never save what cannot be read back
+    _save(folder, [*([("variants.csv", text)] if new else []), *documents.items()])
+    for warning in roster.notes + sorted(said):
         streams.complain(warning)
-    new = len(issued) - (len(record.people) if record else 0)
-    files = "papers.tex, key.tex and variants.csv"
-    streams.write([f"{len(issued):,} issued, {new:,} of them new: {files} are in {file_label(str(folder))}.\n"])
+    counts, files = f"{len(issued + new):,} issued, {len(new):,} of them new", "papers.tex, key.tex and variants.csv"
+    streams.write([f"{counts}: {files} are in {file_label(str(folder))}.\n"])
     return 0
-
-
-def _documents(setter: Setter, issued: list[Issued], digits: int) -> tuple[str, str]:
-    """Every paper, and a key for each different set of numbers."""
-    latex, sharing = writer("latex", digits), defaultdict(list)
-    papers: list[Block] = []
-    keys: list[Block] = []
-    for each in issued:
-        who = f"{each.person.name}, ID {each.id}" if each.person.name != each.id else each.id
-        sharing[tuple(each.numbers.items())].append(who)
-        papers += [
-            NewPage(who),
-            *lay_out_paper(setter.quiz, setter.paper(each.numbers), each.numbers, latex.style, who),
-        ]
-    for pairs, students in sharing.items():
-        numbers, who = dict(pairs), "; ".join(students) if pairs else ""
-        keys += [
-            NewPage(f"Key for {students[0]}" if pairs else "Key"),
-            *lay_out_key(setter.quiz, setter.paper(numbers), numbers, latex.style, who),
-        ]
-    return latex.document(lambda style: papers), latex.document(lambda style: keys)
 
 
 def _save(folder: Path, files: Iterable[tuple[str, str]]) -> None:
@@ -133,7 +141,7 @@ def _save(folder: Path, files: Iterable[tuple[str, str]]) -> None:
 
 
 def _marked(document: Mapping[str, Any], request: Request) -> MarkedQuiz:
-    options, variants = request.options, None
+    options, variants, issued = request.options, None, []
     with about(file_label(options["problem"])):
         quiz = _read(document, request)
         if not quiz.vary:
@@ -145,13 +153,14 @@ def _marked(document: Mapping[str, Any], request: Request) -> MarkedQuiz:
     if "variants" in options:
         with about(file_label(options["variants"])):
             record = _register(options["variants"], least_cells=1)
-            variants = match(export, record, read_record(quiz, record))
+            issued = read_record(quiz, record)
+            variants = match(export, record, issued)
     with about(file_label(options["answers"])), streams.progress_bar("Marking") as progress:
         marked = mark_quiz(quiz, export, variants, progress)
     if "overrides" in options:
         with about(file_label(options["overrides"])):
             override(marked, _register(options["overrides"]))
-    list_for_review(marked, export)
+    list_for_review(marked, export, issued)
     return marked
 
 

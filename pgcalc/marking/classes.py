@@ -13,6 +13,7 @@ from pgcalc.marking.marker import Marker, Marks
 from pgcalc.marking.names import Target
 from pgcalc.marking.register import Person, Register, letters
 
+NOBODYS_ROW = "Row {} has no name and no readable answer, so it is skipped."
 _WORTH_SHARING = 200
 # Gradebooks use these words for something else, so here they do not name a step.
 _GRADEBOOK_HEADERS = ("score", "step", "change", "id", "value")
@@ -114,7 +115,7 @@ def mark_class(marker: Marker, register: Register, progress: Callable[[int, int]
         if student:
             students.append(_with_steps(student, steps))
         else:
-            notes.append(f"Row {person.row} has no name and no readable answer, so it is skipped.")
+            notes.append(NOBODYS_ROW.format(person.row))
         if progress:
             progress(done, len(people))
     if not students:

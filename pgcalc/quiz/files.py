@@ -79,7 +79,7 @@ def read_quiz(document: Mapping[str, Any], standard: Rules | None = None) -> Qui
     questions = []
     for number, raw in enumerate(listing, 1):
         with about(f"question {number}"):
-            question = _question(number, raw, vary, _rules(table, Rules()))
+            question = _question(number, raw, vary, stated_rules(table) or Rules())
         if standard:
             question.parts[:] = [part._replace(rules=standard) for part in question.parts]
         questions.append(question)
@@ -99,7 +99,7 @@ def _question(number: int, raw: Any, vary: dict[str, Choices], rules: Rules) -> 
     parts = []
     for letter, entry in zip(ascii_lowercase, listing, strict=False):
         with about(f"part {number}{letter}"):
-            parts.append(_part(f"{number}{letter}", _table(entry, _PART_KEYS), _rules(table, rules)))
+            parts.append(_part(f"{number}{letter}", _table(entry, _PART_KEYS), stated_rules(table) or rules))
     with about("keep"):
         keep = {id: _bounds(id, pair) for id, pair in _mapping(table.get("keep", {})).items()}
     givens = {key: value for key, value in table.items() if key not in _QUESTION_KEYS}
@@ -113,7 +113,8 @@ def _part(label: str, table: dict[str, Any], rules: Rules) -> Part:
         marks = read_fraction(table["marks"])
         if not 0 <= marks <= 1000:
             raise InputError(f"{quoted(table['marks'])} is not from 0 to 1,000.")
-    return Part(label, _text(table, "ask"), marks, _text(table, "text"), _text(table, "column"), _rules(table, rules))
+    ask, text, column = (_text(table, key) for key in ("ask", "text", "column"))
+    return Part(label, ask, marks, text, column, stated_rules(table) or rules)
 
 
 def _bounds(id: str, pair: Any) -> tuple[Fraction, Fraction]:
@@ -123,9 +124,8 @@ def _bounds(id: str, pair: Any) -> tuple[Fraction, Fraction]:
     return read_fraction(pair[0]), read_fraction(pair[1])
 
 
-def _rules(table: dict[str, Any], inherited: Rules) -> Rules:
-    stated = "places" in table or "tolerance" in table
-    return Rules.read(table.get("places"), table.get("tolerance")) if stated else inherited
+def stated_rules(table: Mapping[str, Any]) -> Rules | None:
+    return Rules.read(table.get("places"), table.get("tolerance")) if table.keys() & {"places", "tolerance"} else None
 
 
 def _varied(value: Any, vary: dict[str, Choices]) -> tuple[str, ...]:

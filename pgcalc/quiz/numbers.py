@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pgcalc.errors import InputError, about, quoted
 from pgcalc.problem.numbers import read_number
+from pgcalc.problem.readers import READERS
 
 # One variant: each varied name's number, as text.
 Numbers: TypeAlias = dict[str, str]
@@ -31,6 +32,11 @@ def read_fraction(raw: Any) -> Fraction:
     if not number.is_Rational:
         raise InputError(f"{quoted(raw)} is neither a decimal nor a fraction.")
     return Fraction(int(number.p), int(number.q))
+
+
+def read_seed(raw: Any) -> int:
+    with about("seed"):
+        return READERS["seed"](raw)
 
 
 def as_text(number: Fraction) -> str:

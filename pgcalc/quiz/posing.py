@@ -1,6 +1,9 @@
 """A question with its numbers put in and worked; and the drawing of numbers that make a good question."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -11,6 +14,7 @@ from pgcalc.errors import InputError, about, listed
 from pgcalc.marking.marker import Marker, Outcome
 from pgcalc.marking.names import StepNames, Target
 from pgcalc.marking.rules import Rules
+from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.problem import read_problem
 from pgcalc.quiz.files import Part, Question, Quiz
 from pgcalc.quiz.numbers import Numbers, as_text, choose, filled
@@ -94,6 +98,11 @@ def _differs(one: Value, other: Value) -> bool:
     return Notation(20).result(one).text != Notation(20).result(other).text
 
 
+def _as_a_key(flag: re.Match[str]) -> str:
+    chosen = flag[1] in GIVENS and flag[2] in GIVENS[flag[1]].choices
+    return f'{flag[1]} = "{flag[2]}"' if chosen else flag[0].removeprefix("--")
+
+
 def pose(question: Question, numbers: Numbers) -> Posed:
     parts = [part._replace(text=filled(part.text, numbers)) for part in question.parts]
     title, story, givens = filled([question.title, question.story, question.givens], numbers)
@@ -102,7 +111,10 @@ def pose(question: Question, numbers: Numbers) -> Posed:
     problem = read_problem(givens)
     if "find" not in problem:
         raise InputError('find is missing. Add the command that works it, such as find = "update".')
-    working = solve(problem["find"], problem)
+    try:
+        working = solve(problem["find"], problem)
+    except InputError as error:  # a quiz takes no flags, so its messages name keys
+        raise InputError(re.sub(r"--([a-z][\w-]*)(?: ([a-z-]+))?", _as_a_key, str(error))) from None
     if "seed" in working.givens and "seed" not in working.unused:
         raise InputError("a student cannot repeat a random draw. Give z, u or the action.")
     names, targets = StepNames(working), list[Target]()
@@ -129,8 +141,10 @@ class Setter:
         self.quiz, self.remembered = quiz, remembered
         self._posed: dict[tuple[Any, ...], Posed] = {}
         self._workable: set[int] = set()
-        self._draws: Counter[int] = Counter()
         self._always_hidden: dict[int, set[tuple[str, str]]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_posed": {}}  # another process poses its own
 
     def posed(self, question: Question, numbers: Numbers) -> Posed:
         key = question.number, *(numbers[name] for name in question.varied)
@@ -146,16 +160,19 @@ class Setter:
 
     def draw(self, random: Random, questions: list[Question] | None = None) -> Numbers:
         """Numbers that meet every keep and let the likely slips show. Only a failing question's are drawn again."""
-        numbers = {name: choose(choices, random) for name, choices in self.quiz.vary.items()}
+        numbers = self._chosen(self.quiz.vary, random)
         tries: Counter[int] = Counter()
         while True:
             for question in questions or self.quiz.questions:
                 if not self._will_do(question, numbers, tries[question.number]):
                     tries[question.number] += 1
-                    numbers |= {name: choose(self.quiz.vary[name], random) for name in question.varied}
+                    numbers |= self._chosen(question.varied, random)
                     break
             else:
                 return numbers
+
+    def _chosen(self, names: Iterable[str], random: Random) -> Numbers:
+        return {name: choose(self.quiz.vary[name], random) for name in names}
 
     def _will_do(self, question: Question, numbers: Numbers, tries: int) -> bool:
         try:
@@ -174,19 +191,29 @@ class Setter:
             raise InputError(f"question {question.number}: {broken}{drawn}")
         if not question.varied or tries >= _SETTLE_AFTER:
             return True
-        hidden = posed.hidden_slips()
-        always = self._always_hidden[question.number] = self._always_hidden.get(question.number, hidden) & hidden
-        self._draws[question.number] += 1
-        return not hidden or (hidden == always and self._draws[question.number] >= _ALWAYS_AFTER)
+        return not (hidden := posed.hidden_slips()) or hidden <= self._hidden_in_every_draw(question)
 
-    def warnings(self, variants: list[Numbers]) -> list[str]:
-        """What whoever sets these papers should know."""
-        said = []
-        for question in self.quiz.questions:
-            hidden = sorted(set().union(*(self.posed(question, numbers).hidden_slips() for numbers in variants)))
-            for label in dict.fromkeys(label for label, _ in hidden):
-                slips = listed((slip for at, slip in hidden if at == label), "or")
-                said.append(f"In part {label}, {slips} cannot be told from rounding. Change a number, or set places.")
-            if unused := self.posed(question, variants[0]).working.unused:
-                said.append(f"Question {question.number} makes no use of {listed(unused)}, so the paper omits it.")
-        return said
+    def _hidden_in_every_draw(self, question: Question) -> set[tuple[str, str]]:
+        """From draws of its own, so that one student's numbers never depend on who was drawn before."""
+        if question.number not in self._always_hidden:
+            random, found = Random(0), list[set[tuple[str, str]]]()
+            for _ in range(_MOST_DRAWS):
+                with suppress(InputError):
+                    posed = self.posed(question, self._chosen(question.varied, random))
+                    if not posed.broken_keep():
+                        found.append(posed.hidden_slips())
+                if len(found) == _ALWAYS_AFTER or (found and not set.intersection(*found)):
+                    break
+            self._always_hidden[question.number] = set.intersection(*found or [set()])
+        return self._always_hidden[question.number]
+
+
+def warnings(paper: list[Posed]) -> list[str]:
+    """What whoever sets this paper should know."""
+    said = []
+    for posed in paper:
+        for label, slip in sorted(posed.hidden_slips()):
+            said.append(f"In part {label}, the slip {slip} gives the right answer, or is within rounding of it.")
+        if unused := posed.working.unused:
+            said.append(f"Question {posed.question.number} makes no use of {listed(unused)}, so the paper omits it.")
+    return said

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from random import Random
 from typing import NamedTuple
 
 from pgcalc.errors import InputError, about, listed, quoted
@@ -11,7 +9,6 @@ from pgcalc.marking.register import Person, Register, letters
 from pgcalc.marking.spreadsheets import unguarded
 from pgcalc.quiz.files import Quiz
 from pgcalc.quiz.numbers import Numbers, as_text, read_fraction
-from pgcalc.quiz.posing import Setter
 
 MOST_STUDENTS = 20_000
 
@@ -38,10 +35,8 @@ def _id_column(register: Register) -> int | None:
 def _ids(register: Register) -> list[str]:
     """From the column headed id or, failing that, from the best of the others."""
     place = _id_column(register)
-    if place is None:
-        place = next(
-            (at for kind in ("id", "email") for at, held in register.identifying.items() if held == kind), None
-        )
+    others = (at for kind in ("id", "email") for at, held in register.identifying.items() if held == kind)
+    place = next(others, None) if place is None else place
     ids = [person.name if place is None else person.identifiers[register.header[place]] for person in register.people]
     if not 0 < len(ids) <= MOST_STUDENTS:
         raise InputError(f"it must list 1 to {MOST_STUDENTS:,} students.")
@@ -70,33 +65,30 @@ def read_record(quiz: Quiz, record: Register) -> list[Issued]:
     return issued
 
 
-def new_rows(
-    setter: Setter, roster: Register, record: Register | None, seed: int, progress: Callable[[int, int], None] | None
-) -> list[list[str]]:
-    """The rows to add for students who have no numbers yet, after a header if there is no record."""
-    varied, ids = list(setter.quiz.vary), _ids(roster)
+def newcomers(roster: Register, issued: list[Issued]) -> list[Issued]:
+    """The students who have no numbers yet."""
+    known = {_same(each.id) for each in issued}
+    students = zip(_ids(roster), roster.people, strict=True)
+    return [Issued(id, person, {}) for id, person in students if _same(id) not in known]
+
+
+def record_header(quiz: Quiz, roster: Register) -> list[str]:
     own = [*([] if _id_column(roster) is not None else ["id"]), *roster.header]
-    if not record and (clashing := [name for name in varied if name in own]):
+    if clashing := [name for name in quiz.vary if name in own]:
         raise InputError(f"its column {quoted(clashing[0])} has the name of a varied number. Rename one of them.")
-    header = record.header if record else [*own, *varied]
-    known = set(map(_same, _ids(record))) if record else set()
-    rows = [] if record else [header]
-    for done, (id, person) in enumerate(zip(ids, roster.people, strict=True), 1):
-        if _same(id) not in known:
-            cells = dict(zip(map(str.casefold, roster.header), map(unguarded, person.cells), strict=False)) | {"id": id}
-            numbers = setter.draw(Random(f"{seed}/{id}"))
-            rows.append([numbers.get(heading, cells.get(heading.casefold(), "")) for heading in header])
-        if progress:
-            progress(done, len(ids))
-    return rows
+    return [*own, *quiz.vary]
+
+
+def record_row(header: list[str], roster: Register, student: Issued) -> list[str]:
+    cells = dict(zip(map(str.casefold, roster.header), map(unguarded, student.person.cells), strict=False))
+    cells["id"] = student.id
+    return [student.numbers.get(heading, cells.get(heading.casefold(), "")) for heading in header]
 
 
 def telling_columns(export: Register) -> list[str]:
     """The headings that hold a student's own ID or address, and not a count of the rows."""
     place = _id_column(export)
-    counts = place is not None and [p.cells[place] for p in export.people] == [
-        str(n + 1) for n in range(len(export.people))
-    ]
+    counts = place is not None and all(person.cells[place] == str(n) for n, person in enumerate(export.people, 1))
     ignored = place if counts and len(export.identifying) > 1 else None
     return [export.header[at] for at, kind in export.identifying.items() if kind in ("id", "email") and at != ignored]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pgcalc.errors import InputError, about, listed, quoted
 from pgcalc.marking.register import Person, Register, letters
 from pgcalc.quiz.numbers import as_text, read_fraction
-from pgcalc.quiz.record import telling_columns
+from pgcalc.quiz.record import Issued, telling_columns
 from pgcalc.quiz.scripts import MarkedQuiz, PartMark, Script
 
 
@@ -51,9 +51,11 @@ def _named(line: Person, row: str, known: dict[str, dict[int, Script]]) -> Scrip
     return scripts[rows.pop()]
 
 
-def list_for_review(marked: MarkedQuiz, export: Register) -> None:
+def list_for_review(marked: MarkedQuiz, export: Register, issued: list[Issued]) -> None:
     """Adds to each script what the marker cannot settle."""
-    telling = telling_columns(export)
+    telling, present = telling_columns(export), {script.id for script in marked.scripts}
+    if absent := [each.id for each in issued if each.id not in present]:
+        marked.notes.append(f"Issued a paper, but matched to no row: {listed(absent)}.")
     attempts, unexplained = defaultdict(list), defaultdict(list)
     for script in marked.scripts:
         who = next(filter(None, (script.id, *map(script.person.identifiers.get, telling))), script.name).casefold()
@@ -66,7 +68,7 @@ def list_for_review(marked: MarkedQuiz, export: Register) -> None:
                 unexplained[label, "".join(mark.answer.split()).strip("[]()")].append((who, script))
     for same in attempts.values():
         for script, rows in _with_the_others(same):
-            script.review.append(f"Another attempt, or a namesake, is in row {rows}. Each is marked; choose one.")
+            script.review.append(f"Another attempt, or a namesake, is in row {rows}. Each counts until deleted.")
     for (label, _), pairs in unexplained.items():
         for script, rows in _with_the_others([script for _, script in pairs] if len(dict(pairs)) > 1 else []):
             script.review.append(f"{label} is wrong in no known way, and is the same as in row {rows}.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pgcalc import cores
 from pgcalc.errors import InputError, about
 from pgcalc.marking.answers import Answer
+from pgcalc.marking.classes import NOBODYS_ROW
 from pgcalc.marking.marker import Mark
 from pgcalc.marking.register import Person, Register
 from pgcalc.marking.rules import VERDICTS
@@ -19,7 +20,7 @@ from pgcalc.quiz.posing import Posed, Setter
 from pgcalc.quiz.record import Issued
 from pgcalc.working.notation import Notation
 
-# Below this many questions to mark in all, starting other processes costs more than it saves.
+# Below this many questions in all, starting other processes costs more than it saves.
 _WORTH_SHARING = 600
 
 
@@ -39,6 +40,7 @@ class Script:
     person: Person
     id: str  # in the record of variants
     numbers: Numbers | None  # None if the student has no variant
+    roster_name: str = ""
     marks: dict[str, PartMark] = field(default_factory=dict)
     review: list[str] = field(default_factory=list)
 
@@ -66,6 +68,10 @@ class MarkedQuiz(NamedTuple):
     columns: dict[str, str]  # each part's heading in the export
     scripts: list[Script]
     notes: list[str]
+
+
+def cores_for(quiz: Quiz, students: int) -> int:
+    return cores.usable() if students * len(quiz.questions) >= _WORTH_SHARING else 1
 
 
 def earned(quiz: Quiz, part: Part, mark: Mark) -> Fraction:
@@ -117,16 +123,13 @@ def mark_quiz(
         if isinstance(variant, str):
             scripts.append(Script(person, "", None if quiz.vary else {}, review=[f"No variant: {variant}."]))
         else:
-            scripts.append(Script(person, variant.id, variant.numbers))
-    sharing = cores.usable() if len(scripts) * len(quiz.questions) >= _WORTH_SHARING else 1
+            scripts.append(Script(person, variant.id, variant.numbers, variant.person.name))
     mark = partial(_mark_script, Setter(quiz, remembered=100), export._replace(people=[]), columns)
-    for done, marks in enumerate(cores.in_order(mark, scripts, sharing, at_once=25)):
+    for done, marks in enumerate(cores.in_order(mark, scripts, cores_for(quiz, len(scripts)), at_once=25)):
         scripts[done].marks = marks
         if progress:
             progress(done + 1, len(scripts))
-    for script in scripts:
-        if script.is_nobodys:
-            notes.append(f"Row {script.person.row} has no name and no readable answer, so it is skipped.")
+    notes += [NOBODYS_ROW.format(script.person.row) for script in scripts if script.is_nobodys]
     scripts = [script for script in scripts if not script.is_nobodys]
     if not scripts:
         raise InputError("it has a header but no students.")

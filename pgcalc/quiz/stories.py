@@ -15,17 +15,18 @@ _SIGNS = (
     "rho ρ sigma σ tau τ phi φ varphi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Pi Π Sigma Σ Phi Φ "
     "Omega Ω nabla ∇ partial ∂ sum Σ prod Π cdot · times × pm ± le ≤ leq ≤ ge ≥ geq ≥ ne ≠ neq ≠ approx ≈ "
     "sim ~ propto ∝ in ∈ to → rightarrow → leftarrow ← gets ← infty ∞ top ᵀ prime ′ mid | Vert ‖ ldots … dots … "
-    "sqrt √ surd √ cdots … langle ⟨ rangle ⟩ % % $ $ _ _ { { } } | ‖"
+    "sqrt √ surd √ cdots … langle ⟨ rangle ⟩ lvert | rvert | lVert ‖ rVert ‖ int ∫ ast * star * ell l odot ⊙ "
+    "Rightarrow ⇒ % % $ $ _ _ { { } } | ‖"
 )
 # Each command as plain text.
 _COMMANDS = (
     dict(zip(_SIGNS.split()[::2], _SIGNS.split()[1::2], strict=True))
     | {name: name for name in ("ln", "log", "exp", "min", "max", "tanh", "sin", "cos", "arg")}
-    | dict.fromkeys(("text", "mathrm", "mathbf", "mathit", "mathcal", "boldsymbol", "operatorname"), "")
-    | dict.fromkeys(("left", "right", "!"), "")
-    | dict.fromkeys((",", ";", " ", "quad"), " ")
+    | dict.fromkeys(("text", "textbf", "mathrm", "mathbf", "mathit", "mathcal", "boldsymbol", "operatorname"), "")
+    | dict.fromkeys(("left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr", "displaystyle", "!"), "")
+    | dict.fromkeys((",", ";", " ", "quad", "qquad"), " ")
     | dict.fromkeys(("frac", "tfrac", "dfrac"), "/")
-    | {"hat": "\u0302", "bar": "\u0304"}
+    | {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "vec": "\u20d7"}
 )
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)", re.DOTALL)
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.")
@@ -42,13 +43,13 @@ class Piece(NamedTuple):
 
 
 def pieces(story: str) -> list[Piece]:
-    first, *rest = _MATHEMATICS.split(story)
+    first, *rest = _MATHEMATICS.split(re.sub(r"\$\$ ?([^$]+?) ?\$\$", r"$\1$", story))
     pairs = [("", first), *zip(rest[::2], rest[1::2], strict=True)]
     return [Piece(_checked(tex), text.replace("\\$", "$")) for tex, text in pairs]
 
 
 def _checked(typed: str) -> str:
-    tex = typed.translate(_TYPED)
+    tex = typed.translate(_TYPED).replace("\\mathbb", "\\mathbf")  # which needs no further package
     for name in _COMMAND.findall(tex):
         if name not in _COMMANDS:
             raise InputError(f"\\{name[:30]} is not among the commands that mathematics in a quiz may use.")
@@ -81,7 +82,7 @@ def in_plain_text(tex: str) -> str:
             return token
         if name.endswith("frac"):
             return f"{_grouped(argument())}/{_grouped(argument())}"
-        if name in ("hat", "bar"):
+        if name in ("hat", "bar", "tilde", "vec"):
             return unicodedata.normalize("NFC", argument() + _COMMANDS[name])
         return "√" + _grouped(argument()) if name == "sqrt" else _COMMANDS.get(name, " ")
 

@@ -25,20 +25,12 @@ def student_entry(student: Student, marked: MarkedClass) -> dict[str, Any]:
 
 def lay_out_class(working: Working, marked: MarkedClass, style: Style) -> list[Block]:
     students, out_of = marked.students, len(marked.columns)
-    rows = []
+    rows, tones = [], list[Tone]()
     for student in students:
         first = next((mark for mark in student.marks.marks if mark.verdict == "wrong"), None)
-        rows.append(
-            [
-                student.name,
-                f"{student.marks.score}/{out_of}",
-                first.answer.name if first else "",
-                ", ".join(student.slips),
-            ]
-        )
-    tones: list[Tone] = [
-        "good" if student.marks.score == out_of and student.passed else "plain" for student in students
-    ]
+        score = f"{student.marks.score}/{out_of}"
+        rows.append([student.name, score, first.answer.name if first else "", ", ".join(student.slips)])
+        tones.append("good" if student.marks.score == out_of and student.passed else "plain")
     blocks: list[Block] = [
         *title(working),
         Heading("Students"),
@@ -49,18 +41,12 @@ def lay_out_class(working: Working, marked: MarkedClass, style: Style) -> list[B
     step_rows = [[name, *(str(count[outcome]) for outcome in outcomes)] for name, count in counts.items()]
     blocks += [Heading("Steps"), Grid(["Step", *outcomes], step_rows)]
     if slips := Counter(slip for student in students for slip in student.slips):
-        blocks += [
-            Heading("Commonest slips"),
-            Grid(["Slip", "Students"], [[slip, str(n)] for slip, n in slips.most_common()]),
-        ]
+        commonest = [[slip, str(count)] for slip, count in slips.most_common()]
+        blocks += [Heading("Commonest slips"), Grid(["Slip", "Students"], commonest)]
     blocks += [Paragraph("Note", text, "partial") for text in marked.warnings()]
     mean = sum(student.marks.score for student in students) / len(students)
-    return [
-        *blocks,
-        Paragraph(
-            "Class", f"{len(students):,} marked. The mean score is {mean:.2f} of {out_of}, counting follow-through."
-        ),
-    ]
+    summary = f"{len(students):,} marked. The mean score is {mean:.2f} of {out_of}, counting follow-through."
+    return [*blocks, Paragraph("Class", summary)]
 
 
 def class_rows(marked: MarkedClass) -> list[list[object]]:

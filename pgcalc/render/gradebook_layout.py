@@ -27,11 +27,13 @@ def _cell(marks: Fraction | None) -> str:
 
 
 def who(script: Script) -> str:
-    others = [each for each in (script.id, *script.person.identifiers.values()) if each and each not in script.name]
+    """By the roster's name, where the export has only an address or a number."""
+    name = script.roster_name if "@" in script.name or script.name == script.id else ""
+    name = name if name not in ("", script.id) else script.name
+    others = [each for each in script.person.identifiers.values() if each not in name]
     # The longest is the least likely to be a quiz system's own number.
-    return (
-        f"{script.name} ({script.id or max(others, key=len)})" if others and script.id != script.name else script.name
-    )
+    id = script.id or max(others, key=len, default=name)
+    return name if id == name else f"{name} ({id})"
 
 
 def comment(mark: PartMark) -> str:
@@ -84,16 +86,18 @@ def script_entry(quiz: Quiz, script: Script) -> dict[str, Any]:
     }
 
 
+def _scores(script: Script, labels: list[str]) -> list[str]:
+    marks = (script.marks.get(label, PartMark("unmarked")) for label in labels)
+    return ["" if mark.verdict == "unmarked" and not mark.overridden else _cell(mark.score) for mark in marks]
+
+
 def gradebook_rows(marked: MarkedQuiz) -> list[list[object]]:
     labels = [part.label for part in marked.quiz.parts]
-    rows: list[list[object]] = [
-        [*marked.scripts[0].person.identifiers, "score", "out_of", *labels, "feedback", "review"]
-    ]
+    header = [*marked.scripts[0].person.identifiers, "score", "out_of", *labels, "feedback", "review", "variant"]
+    rows: list[list[object]] = [[*header]]
     for script in marked.scripts:
-        marks = [script.marks.get(label, PartMark("unmarked")) for label in labels]
-        scores = ["" if mark.verdict == "unmarked" and not mark.overridden else _cell(mark.score) for mark in marks]
-        totals = _cell(script.score), _cell(marked.quiz.total)
-        rows.append([*script.person.identifiers.values(), *totals, *scores, feedback(script), " ".join(script.review)])
+        totals, said = (_cell(script.score), _cell(marked.quiz.total)), (feedback(script), " ".join(script.review))
+        rows.append([*script.person.identifiers.values(), *totals, *_scores(script, labels), *said, script.id])
     return rows
 
 
@@ -110,17 +114,9 @@ def lay_out_report(marked: MarkedQuiz) -> list[Block]:
         mean = sum(mark.score for mark in marks) / max(1, len(marks))
         slips = Counter(mark.slips[0] for mark in marks if mark.slips).most_common(2)
         commonest = ", ".join(f"{slip} ({count})" for slip, count in slips)
-        parts.append(
-            [part.label, marked.columns.get(part.label, ""), f"{float(mean):.2f}/{_cell(part.marks)}", commonest]
-        )
-    students = [
-        [
-            who(script),
-            _cell(script.score) or "none",
-            *(_cell(script.marks[label].score) if script.marks else "" for label in labels),
-        ]
-        for script in marked.scripts
-    ]
+        column = marked.columns.get(part.label, "")
+        parts.append([part.label, column, f"{float(mean):.2f}/{_cell(part.marks)}", commonest])
+    students = [[who(script), _cell(script.score) or "none", *_scores(script, labels)] for script in marked.scripts]
     mean = sum(script.score or 0 for script in scored) / max(1, len(scored))
     blocks: list[Block] = [
         Title(plain_story(quiz.title)),
@@ -131,10 +127,8 @@ def lay_out_report(marked: MarkedQuiz) -> list[Block]:
     ]
     blocks += [Paragraph("Note", text, "partial") for text in marked.notes]
     blocks += [Paragraph("Review", text, "partial") for text in to_review(marked)]
-    return [
-        *blocks,
-        Paragraph("Class", f"{len(scored):,} marked. The mean is {float(mean):.2f} of {_cell(quiz.total)}."),
-    ]
+    summary = f"{len(scored):,} marked. The mean is {float(mean):.2f} of {_cell(quiz.total)}."
+    return [*blocks, Paragraph("Class", summary)]
 
 
 def lay_out_feedback(quiz: Quiz, script: Script, paper: list[Posed], style: Style) -> list[Block]:

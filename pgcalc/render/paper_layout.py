@@ -39,9 +39,8 @@ def _story(story: str, style: Style) -> list[Block]:
 def _standard(rules: Rules) -> str:
     if rules.tolerance is None:
         return f"to {4 if rules.places is None else rules.places} decimal places"
-    return (
-        f"to within {(rules.tolerance * (100 if rules.relative else 1)).normalize():f}{'%' if rules.relative else ''}"
-    )
+    size, unit = (rules.tolerance * 100, "%") if rules.relative else (rules.tolerance, "")
+    return f"to within {size.normalize():f}{unit}"
 
 
 def how_to_answer(rules: Rules) -> str:
@@ -137,11 +136,8 @@ def lay_out_solution(posed: Posed, style: Style) -> list[Block]:
     blocks, shown, listed_slips = lay_out_setting(posed, style), set[Step](), set[str]()
     for (part, target), outcomes in zip(posed.asked, posed.wrong_answers, strict=True):
         right = answer_text(target, style)
-        blocks += [
-            prompt(part, target, style),
-            working_to(posed, target, shown, style),
-            Paragraph("Answer", right, "good"),
-        ]
+        blocks += [prompt(part, target, style), working_to(posed, target, shown, style)]
+        blocks.append(Paragraph("Answer", right, "good"))
         wrong: dict[str, str] = {}
         for outcome in outcomes:
             text = answer_text(target, style, outcome.value)
@@ -153,15 +149,12 @@ def lay_out_solution(posed: Posed, style: Style) -> list[Block]:
     return blocks
 
 
-def lay_out_key(quiz: Quiz, paper: list[Posed], numbers: Numbers, style: Style, who: str = "") -> list[Block]:
+def lay_out_key(quiz: Quiz, paper: list[Posed], numbers: Numbers, style: Style) -> list[Block]:
     blocks: list[Block] = [Title(f"{plain_story(filled(quiz.title, numbers))} (key)")]
-    if who:
-        blocks.append(Paragraph("For", who))
     if numbers:
         blocks.append(Paragraph("Numbers", ", ".join(f"{name} = {number}" for name, number in numbers.items())))
-    rows = [
-        [part.label, as_text(part.marks), answer_text(target, style)] for posed in paper for part, target in posed.asked
-    ]
+    asked = (pair for posed in paper for pair in posed.asked)
+    rows = [[part.label, as_text(part.marks), answer_text(target, style)] for part, target in asked]
     share = f"{float(quiz.follow_through * 100):g}%"
     rule = f"The right method, carried on from an earlier wrong answer, earns {share} of a part's marks."
     blocks += [Heading("Mark scheme"), Grid(["Part", "Marks", "Answer"], rows)]

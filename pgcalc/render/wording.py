@@ -50,6 +50,8 @@ def asked_for(target: Target) -> str:
         return text
     row, column = divmod(target.positions[0], len(step.value[0]) if is_matrix(step.value) else 1)
     which = f"for {step.labels[row]}" if step.labels else str(row + 1)
+    if step.kind == "pi" and step.labels and text.startswith("the probabilities π"):
+        return text.replace("probabilities π", f"probability of {step.labels[row]}")
     if not is_matrix(step.value):
         return f"the entry {which} of {text}"
     return f"{'the' if target.shape else f'entry {column + 1} in the'} row {which} of {text}"
@@ -69,7 +71,7 @@ def _formula(step: Step, style: Style) -> str:
 
 
 def is_stated(step: Step) -> bool:
-    return isinstance(step.term, Quantity) and step.term.symbol == step.symbol
+    return isinstance(step.term, Quantity) and step.term.symbol in (step.symbol, step.symbol.rstrip("₀₁₂₃₄₅₆₇₈₉"))
 
 
 def _policy(posed: Posed, first: dict[str, Step], style: Style) -> list[Fact]:
@@ -145,9 +147,8 @@ def definitions(posed: Posed, style: Style) -> list[Fact]:
     said = ["An episode lists each step as (state, action, reward), from t = 0."] if "episode" in givens else []
     if type(values := givens.get("values")) is tuple:
         said.append("V lists V(S₀), V(S₁) and so on.")
-        if len(values) == len(givens.get("rewards", ())) and givens.keys().isdisjoint(
-            ("dones", "next-values", "forever")
-        ):
+        goes_on = givens.keys() & {"dones", "next-values", "forever"}
+        if len(values) == len(givens.get("rewards", ())) and not goes_on:
             said.append("The last reward ends the episode.")
     if working.command == "update" and working.heading[1:]:
         said.append(f"The algorithm is {working.heading[1]}.")

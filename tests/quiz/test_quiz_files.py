@@ -39,6 +39,7 @@ def test_a_story_brackets_a_number_only_where_it_must():
     [
         (r"$\nabla_\theta \ln \pi(a \mid s)$", "∇_θ ln π(a | s)"),
         (r"$\frac{a - \mu}{\sigma^2}$ and $γ^t \hat{A}_{t+1}$", "(a - μ)/σ² and γᵗ Âₜ₊₁"),
+        (r"$$\mathbb{E}\big[\tilde{A}\big]$$", "E[Ã]"),
         (r"$5 or $6, and \$7", "$5 or $6, and $7"),
     ],
 )
@@ -94,6 +95,7 @@ def test_a_slip_that_would_pass_is_warned_of(solve, old, new, slip):
         ("reward", "rewrd", "Did you mean reward?"),
         ('action = "{{a}}"', "seed = 1", "random draw"),
         ("'A van steers by $a = {{a}}$.'", '"$\\theta$"', "single quotes"),
+        ('state = "right"', 'theta = "1,2;3,4"\nstates = "a,b"\nactions = "c,d"\nstate = "a"', 'theta-rows = "states"'),
         ("A van", "$\\input{x}$", "\\input"),
     ],
 )
@@ -116,3 +118,14 @@ def test_a_fault_in_the_file_is_named(solve, old, new, said):
 def test_a_paper_puts_conventions_into_words(cli, example, said):
     paper = " ".join(cli(f"solve '{ROOT}/examples/further/{example}.toml' --paper").out.split())
     assert said in paper and not re.search("--|(model|credit|normalize) =", paper)
+
+
+def test_one_entry_of_a_policy_is_asked_for_as_a_probability(solve):
+    quiz = '[[question]]\nfind = "policy"\nactions = "sit,run"\npreferences = [1, 2]\n'
+    assert "Find the probability of run." in solve(quiz + 'parts = [{ ask = "pi[run]", marks = 1 }]', "--paper").out
+
+
+def test_a_key_does_not_work_out_a_given(solve):
+    quiz = '[[question]]\nfind = "loss"\nratios = [1.3, 0.6]\nadvantages = [-3, 2]\nclip = 0.2\n'
+    key = solve(quiz + 'parts = [{ ask = "loss", marks = 1 }]').out
+    assert "1.35" in key and "Ratio, t" not in key

@@ -127,3 +127,33 @@ def test_papers_and_keys_compile_with_names_and_stories_as_text(issue, tmp_path)
         line = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
         done = subprocess.run(line, cwd=tmp_path / "out", capture_output=True)
         assert done.returncode == 0 and b"Overfull" not in done.stdout, done.stdout[-1500:]
+
+
+def test_the_cores_and_the_rosters_order_change_nobodys_paper(issue, tmp_path, monkeypatch):
+    def issued(sharing, roster):
+        monkeypatch.setattr("pgcalc.cli.quizzing.cores_for", lambda quiz, students: sharing)
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        rows = issue("id\n" + "\n".join(roster))
+        return rows, [(tmp_path / "out" / name).read_bytes() for name in ("papers.tex", "key.tex")]
+
+    roster = [f"s{n}" for n in range(25)]
+    alone = issued(1, roster)
+    assert issued(2, roster) == alone and issued(1, roster[::-1])[0] == alone[0][::-1]
+
+
+def test_the_roster_names_an_address_and_shows_who_is_missing(cli, issue):
+    rows = export("google", [(row["id"], answered(row)) for row in issue()[:6]])
+    line, files = "check q.toml e.csv --variants out/variants.csv", {"e.csv": as_csv(rows)}
+    report = cli(line, files=files).out
+    assert "Pupil No0 (501)" in report and "matched to no row: 506 and 507." in report
+    assert read_csv(cli(f"{line} --format csv").out)[1]["variant"] == "501"
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs LaTeX and Poppler")
+def test_a_story_is_on_the_page_of_its_givens_and_first_part(issue, tmp_path):
+    question = '[[question]]\nstory = "Once{}."\nfind = "return"\nrewards = [1, 2]\ngamma = 0.5\n'
+    parts = 'parts = [{ ask = "G_0", marks = 1 }]\n'
+    issue("id\n1\n", quiz="".join(question.format(" more" * 13 * n) + parts for n in range(20)))
+    subprocess.run(["pdflatex", "-halt-on-error", "papers.tex"], cwd=tmp_path / "out", check=True, capture_output=True)
+    text = subprocess.check_output(["pdftotext", "papers.pdf", "-"], cwd=tmp_path / "out", text=True)
+    assert all(page.count("Once") == page.count("Given") == page.count("Answer") for page in text.split("\f"))
