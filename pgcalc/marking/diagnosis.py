@@ -9,13 +9,14 @@ from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark
 from pgcalc.marking.bounds import ZERO, Bounded, Habit, width
 from pgcalc.marking.operations import rough
-from pgcalc.marking.replay import BLANK, Paper, Values
+from pgcalc.marking.replay import BLANK, Paper
 from pgcalc.marking.rules import STANDARD, Entry, Rules
 from pgcalc.marking.screen import Screen, Variant
 from pgcalc.working import arrays
 
-# A slip found by search is named only if a stray number would match some edit less often than this.
-_CHANCE = 0.025
+# A slip found by search is named only if a stray number would match some edit less often than this. An answer
+# that is out by half its size or more seldom comes of arithmetic, and so needs less proof.
+_CHANCE, _CHANCE_FAR_OFF = 0.02, 0.06
 _FLOAT_NOISE = 1e-11
 
 
@@ -32,20 +33,24 @@ class Diagnosis:
         self.screening = paper if attempt.errors_used(self.route) else BLANK
 
     @cached_property
-    def known(self) -> Values:
-        if self.screening is BLANK:
-            return self.route.roughly
-        return self.replay.floats(self.route.lines, self.paper) or {}
-
-    @cached_property
     def right(self) -> list[float]:
         """Roughly what the right method gives from this student's numbers."""
-        return arrays.entries(self.known.get(self.attempt.step) or self.replay.roughly(self.attempt.step))
+        values = None if self.screening is BLANK else self.replay.floats(self.route.lines, self.paper)
+        return arrays.entries(values[self.attempt.step] if values else self.replay.roughly(self.attempt.step))
 
     @cached_property
     def _old(self) -> list[float]:
         before = self.attempt.step.before
         return [0.0] * len(self.right) if before is None else list(map(rough, arrays.entries(before)))
+
+    @cached_property
+    def _size(self) -> float:
+        """Of the right value or, for new parameters, of the change."""
+        return max(abs(a - b) for a, b in zip(self.right, self._old, strict=True))
+
+    @cached_property
+    def _error(self) -> float:
+        return max(abs(number - self.right[at]) for at, number in self.typed.items())
 
     def _unit(self, at: int) -> float:
         places = [reading.places for reading in self.attempt.entries[at].readings.values()]
@@ -64,38 +69,22 @@ class Diagnosis:
         if attempt.unchanged:  # to the places typed, every small change would seem to fit
             return dict.fromkeys(self.typed, float(SHOWS_AT_FOUR_PLACES))
         widest = float(self._widest)
-        size = max(abs(a - b) for a, b in zip(self.right, self._old, strict=True))
-        off = max(abs(number - self.right[at]) for at, number in self.typed.items())
         coarseness = 10.0 ** (1 - min(self.habit)) if self.habit else _FLOAT_NOISE
-        spread = widest + off * (coarseness + (widest / size if size else 0))
+        spread = widest + self._error * (coarseness + (widest / self._size if self._size else 0))
         tolerance = float(self.rules.tolerance or 0)
         share, spread = (2 * tolerance, spread) if self.rules.relative else (_FLOAT_NOISE, spread + tolerance)
         return {at: 2 * self._unit(at) + spread + share * abs(number) for at, number in self.typed.items()}
 
-    @cached_property
-    def _first(self) -> int:
-        """The entry to look at first: the one that moves most, and so the same for every student."""
-        true = arrays.entries(self.replay.roughly(self.attempt.step))
-        return max(self.typed, key=lambda at: abs(true[at] - self._old[at]))
-
-    def _screened(self, screen: Screen) -> Iterator[tuple[int, Variant, list[float]]]:
-        """The variants that differ from the right method and come close to the answer: by one entry, then by all."""
-        number, margin = self.typed[self._first], self._margins[self._first]
-        entries = screen.entries(self._first, self.screening)
-        low, high = number - margin, number + margin
-        for place in [place for place, entry in enumerate(entries) if low <= entry <= high]:
-            variant = screen.variants[place]
-            if self.screening is BLANK:
-                estimate = screen.from_true_values[place]
-            else:
-                estimate = screen.estimate(variant, self.paper, self.known)
-            if len(estimate) != len(self.right):
-                continue
-            is_close = all(abs(estimate[at] - self.typed[at]) <= self._margins[at] for at in self.typed)
-            if is_close and not all(
-                math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed
-            ):
-                yield place, variant, estimate
+    def _screened(self, screen: Screen) -> Iterator[tuple[int, list[float]]]:
+        """The variants that differ from the right method and come close to the answer, each by its place."""
+        estimates = screen.estimates(self.screening)
+        close: Sequence[int] = range(len(estimates))
+        for at, number in self.typed.items():
+            low, high = number - self._margins[at], number + self._margins[at]
+            close = [place for place in close if low <= estimates[place][at] <= high]
+        for place in close:
+            if not all(math.isclose(estimates[place][at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
+                yield place, estimates[place]
 
     def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
@@ -137,7 +126,7 @@ class Diagnosis:
 
     def named(self, screen: Screen) -> list[Variant]:
         close = self._screened(screen) if screen.variants else ()
-        return [variant for _, variant, _ in close if self._gives_it(variant)]
+        return [screen.variants[place] for place, _ in close if self._gives_it(screen.variants[place])]
 
     def any_named(self) -> list[Variant]:
         if self.route.is_long:
@@ -146,22 +135,26 @@ class Diagnosis:
 
     def searched(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""
+        most = _CHANCE_FAR_OFF if self._error > self._size / 2 else _CHANCE
+        screen = self.route.searched
         return [
             variant
-            for rank, variant, estimate in self._screened(self.route.searched)
-            if (variant.slip.key in charged or self._chance(rank, estimate) <= _CHANCE) and self._gives_it(variant)
+            for rank, estimate in self._screened(screen)
+            if (variant := screen.variants[rank]).slip.key in charged or self._chance(rank, estimate) <= most
+            if self._gives_it(variant)
         ]
 
     def _chance(self, rank: int, estimate: list[float]) -> float:
         """How many edits as likely as this one a stray number, about as far off, would be expected to match.
 
-        Entries that are off by the same amount, as two probabilities are, count as one piece of evidence.
+        Entries that are off by the same amount, as two probabilities are, count as one piece of evidence; but one
+        that should not have moved at all is evidence of its own.
         """
         odds = {
-            gap: min(1.0, max(self._unit(at), 2 * abs(estimate[at] - number)) / (4 * gap))
+            (gap, self.right[at] == self._old[at]): max(self._unit(at), 2 * abs(estimate[at] - number)) / (4 * gap)
             for at, number in self.typed.items()
             if (gap := round(abs(estimate[at] - self.right[at]), 9))
         }
-        reach = 2 * max(odds, default=0)
+        reach = 2 * max((gap for gap, _ in odds), default=0)
         rivals = sum(distance <= reach for distance in self.route.searched.distances(tuple(self.typed))[:rank])
-        return (1 + rivals) * math.prod(sorted(odds.values())[:2])
+        return (1 + rivals) * math.prod(min(1.0, each) for each in sorted(odds.values())[:2])

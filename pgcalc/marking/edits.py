@@ -25,7 +25,7 @@ from pgcalc.working.terms import (
     Term,
     as_term,
 )
-from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack
+from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack, Total
 
 # Likeliest first.
 SEARCHED = SIGN, TERM, FACTOR, POWER, ORDER, BRACKET, QUANTITY, OPERATION, POINT, EXTRA = (
@@ -106,9 +106,9 @@ class Editor:
             if other is not node and self.shape(other) == size:
                 yield Change(QUANTITY, _INSTEAD, (node, other), other, role)
             elif size and self.shape(other)[1:] == size and is_given(other):
-                yield Change(
-                    QUANTITY, "You used a row of {1} in place of {0}.", (node, other), Entry("", other, 0), role
-                )
+                for at in range(min(self.shape(other)[0], _SHORT)):
+                    sentence = f"You used row {at + 1} of {{1}} in place of {{0}}."
+                    yield Change(QUANTITY, sentence, (node, other), Entry("", other, at), role)
 
     def _of_signs(self, node: Term) -> Changes:
         if not isinstance(node, Constant):
@@ -136,11 +136,8 @@ class Editor:
         rows = [Entry("", node, at) for at in range(len(rough))]
         yield Change(FACTOR, "You took each entry of {0} as 1.", (node,), filled(ONE, rough))
         yield Change(ORDER, "You took {0} in reverse order.", (node,), Stack(*reversed(rows)))
-        for at, row in enumerate(
-            rows if len(rows) > 1 and (is_given(node, "x", "next-x") or isinstance(node, Step)) else ()
-        ):
-            sentence = f"You left out {'row' if arrays.is_matrix(rough) else 'entry'} {at + 1} of {{0}}."
-            yield Change(TERM, sentence, (node,), Stack(*rows[:at], 0 * row, *rows[at + 1 :]))
+        if len(rows) > 1 and (is_given(node, "x", "next-x") or isinstance(node, Step)):
+            yield from _of_rows(node, rows, "row" if arrays.is_matrix(rough) else "entry")
         entries = arrays.entries(rough)
         for at, entry in enumerate(entries if is_given(node) and len(entries) <= _SHORT else ()):
             if entry < 0 or (entry and is_given(node, "x", "next-x")):
@@ -159,6 +156,8 @@ class Editor:
         elif isinstance(node, Mean):
             even = filled(sympy.Rational(1, self.shape(node.parts[0])[0]), self.replay.roughly(node.parts[0]))
             yield Change(FACTOR, "You averaged {1} without {0}.", node.parts, with_parts(node, even, node.parts[1]))
+        elif isinstance(node, Total):
+            yield Change(OPERATION, _INSTEAD, (node, 1 + node.parts[0]), 1 + node.parts[0])  # as a sigmoid has
         elif isinstance(node, Entry):
             for index in range(min(self.shape(node.parts[0])[0], _SHORT)):
                 other = Entry(node.symbol, node.parts[0], index)
@@ -221,6 +220,15 @@ class Editor:
             yield Change(OPERATION, "You turned {0} upside down.", (node,), right / left)
         elif self.shape(left) == self.shape(right):
             yield Change(OPERATION, "You added {0} and {1}, which multiply.", node.parts, left + right)
+
+
+def _of_rows(node: Term, rows: list[Entry], noun: str) -> Changes:
+    for at, row in enumerate(rows):
+        which = f"{noun} {at + 1} of {{0}}"
+        yield Change(TERM, f"You left out {which}.", (node,), Stack(*rows[:at], 0 * row, *rows[at + 1 :]))
+        yield Change(QUANTITY, f"You used {which} for every {noun}.", (node,), Stack(*[row] * len(rows)))
+        if at and len(rows) > 2:
+            yield Change(ORDER, f"You started from {which}.", (node,), Stack(*rows[at:], *rows[:at]))
 
 
 def _points_moved(node: Term) -> Changes:

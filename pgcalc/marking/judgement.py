@@ -39,13 +39,12 @@ class Judgement(Attempt):
         return self.all(Entry.rounds, self.true, self.rules) and not (self.rules.standard and self.unchanged)
 
     @property
-    def is_beyond_doubt(self) -> bool:
-        """Exact, or right to so many places that no slip is looked for."""
-        if self.rules.standard:
-            places = (reading.typed_places for entry in self.entries.values() for reading in entry.readings.values())
-            if max(places) >= _BEYOND_DOUBT:
-                return True
-        return (self.rules.places or 0) >= _BEYOND_DOUBT or not self.is_number or self.is_exact(self.answer)
+    def _is_beyond_doubt(self) -> bool:
+        """Exact, or right to 4 places that show three figures of the answer or the change."""
+        typed = max(reading.typed_places for entry in self.entries.values() for reading in entry.readings.values())
+        places = typed if self.rules.standard else self.rules.places or 0
+        is_fine = places >= _BEYOND_DOUBT and self._size(self.true) >= last_place(places - 2)
+        return is_fine or self.is_exact(self.answer)
 
     @cached_property
     def whole_paper(self) -> Paper:
@@ -158,7 +157,7 @@ class Judgement(Attempt):
         return Mark(answer, "wrong", (hints.where_to_look(self, self.key.route(self.step, self.whole_paper)),))
 
     def _doubted(self, mark: Mark, later: Sequence[Answer]) -> Mark:
-        if mark.verdict == "correct" and self.is_beyond_doubt:
+        if not self.is_number or (mark.verdict == "correct" and self._is_beyond_doubt):
             return mark
         diagnosis = Diagnosis(self, self.paper(passing_only=True), None, later)
         if not diagnosis.route.is_long and (found := _once_each(diagnosis.named(diagnosis.route.named))):

@@ -11,8 +11,8 @@ from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.misreadings import misreadings
-from pgcalc.marking.replay import BLANK, Line, Paper, Replay, Values
-from pgcalc.marking.screen import Compilations, Screen, Variant
+from pgcalc.marking.replay import Line, Paper, Replay, Values
+from pgcalc.marking.screen import Compilation, Screen, Variant
 from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
 from pgcalc.solver import solve
 from pgcalc.working import arrays
@@ -35,8 +35,8 @@ def _only(formulas: Formulas, edited: dict[Step, Term], step: Step) -> Term:
 
 
 @lru_cache(maxsize=64)
-def _shared_by(shape: Hashable) -> Compilations:
-    return Compilations()
+def _shared_by(shape: Hashable) -> Compilation:
+    return Compilation()
 
 
 class Route:
@@ -54,10 +54,6 @@ class Route:
     def steps(self) -> list[Step]:
         """Those that are worked out on the way, nearest first."""
         return [node for node, _, parts in reversed(self.lines) if isinstance(node, Step) and parts]
-
-    @cached_property
-    def roughly(self) -> Values:
-        return self.replay.floats(self.lines, BLANK) or {}
 
     @property
     def is_searched(self) -> bool:
@@ -117,7 +113,7 @@ class Route:
                 yield self._variant(slip, each)
 
     def _screen(self, slips: Iterable[Slip]) -> Screen:
-        return Screen(self, partial(self._made, slips), Compilations())
+        return Screen(self, partial(self._made, slips), Compilation())
 
     @cached_property
     def named(self) -> Screen:
@@ -138,7 +134,7 @@ class Route:
         numbered = self.formulas.numbered
         shape = self.replay.shape, numbered.get(self.target), frozenset(map(numbered.get, self.paper.numbers))
         is_shared = numbered.keys() >= {self.target, *self.paper.numbers}
-        return Screen(self, self._edits, _shared_by(shape) if is_shared else Compilations())
+        return Screen(self, self._edits, _shared_by(shape) if is_shared else Compilation())
 
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)

@@ -1,7 +1,6 @@
 """Roughly what each mistaken working gives, so that only the few near an answer are worked between bounds."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -35,16 +34,16 @@ class Variant(NamedTuple):
     change: Change | None = None  # what was done, if the slip was found by search
 
 
-class Compilations:
-    """A screen as flat functions, by entry. Problems that differ only in their numbers can share one."""
+class Compilation:
+    """A screen as one flat function. Problems that differ only in their numbers can share it."""
 
     def __init__(self) -> None:
-        self.uses = Counter[int]()
-        self.functions: dict[int, Callable[[Sequence[float]], Sequence[float]]] = {}
+        self.uses = 0
+        self.function: Callable[[Sequence[float]], list[list[float]]] | None = None
 
 
 class Screen:
-    def __init__(self, route: "Route", make: Callable[[], Iterable[Variant]], shared: Compilations) -> None:
+    def __init__(self, route: "Route", make: Callable[[], Iterable[Variant]], shared: Compilation) -> None:
         self.route, self.replay, self.target = route, route.replay, route.target
         self._make, self._shared = make, shared
         self._distances: dict[tuple[int, ...], list[float]] = {}
@@ -57,26 +56,24 @@ class Screen:
     def _inputs(self) -> list[Term]:
         return [node for node in self.replay.formulas.numbered if is_given(node) or node in self.route.paper.whole]
 
-    def estimate(self, variant: Variant, paper: Paper, known: Values) -> list[Any]:
-        """Empty where the variant is undefined."""
-        values = self.replay.floats(variant.lines, paper, known)
-        return arrays.entries(values[self.target]) if values else []
-
-    def _estimates(self, paper: Paper, given: Values) -> list[list[Any]]:
+    def _worked(self, paper: Paper, given: Values) -> list[list[Any]]:
         known = self.replay.floats(self.route.lines, paper, given) or {}
-        return [self.estimate(variant, paper, known) for variant in self.variants]
+        undefined = [math.nan] * len(arrays.entries(self.target.value))
+        worked = (self.replay.floats(variant.lines, paper, known) for variant in self.variants)
+        found = (arrays.entries(values[self.target]) if values else [] for values in worked)
+        return [entries if len(entries) == len(undefined) else undefined for entries in found]
 
     @cached_property
-    def from_true_values(self) -> list[list[float]]:
-        return [self.estimate(variant, BLANK, self.route.roughly) for variant in self.variants]
+    def _from_true_values(self) -> list[list[float]]:
+        return self._worked(BLANK, {})
 
     def distances(self, positions: tuple[int, ...]) -> list[float]:
-        """How far each variant is from the true value; infinite for one that gives nothing new."""
+        """How far each variant is from the true value; infinite for one that gives nothing new, nan if undefined."""
         if positions not in self._distances:
             true = arrays.entries(self.replay.roughly(self.target))
             seen, found = {(0.0,) * len(positions)}, self._distances.setdefault(positions, [])
-            for each in self.from_true_values:
-                gap = tuple(round(each[at] - true[at], 9) if len(each) == len(true) else 0 for at in positions)
+            for each in self._from_true_values:
+                gap = tuple(round(each[at] - true[at], 9) for at in positions)
                 found.append(math.inf if gap in seen else max(map(abs, gap)))
                 seen.add(gap)
         return self._distances[positions]
@@ -87,23 +84,21 @@ class Screen:
         is_plain = all(is_plain_arithmetic(node) for node in nodes if operands(node))
         return is_plain and nodes.keys() >= {self.target, *paper.whole} and len(paper.whole) == len(paper.numbers)
 
-    def entries(self, at: int, paper: Paper) -> Sequence[float]:
-        """One entry of each variant's value. The paper is BLANK where true values will do."""
-
-        def picked(estimates: list[list[Any]]) -> list[Any]:
-            return [estimate[at] if at < len(estimate) else math.nan for estimate in estimates]
-
-        if paper is BLANK and "from_true_values" in self.__dict__:
-            return picked(self.from_true_values)
+    def estimates(self, paper: Paper) -> list[list[float]]:
+        """Each variant's entries, which are nan where it is undefined. The paper is BLANK where true values will do."""
+        if paper is BLANK and "_from_true_values" in self.__dict__:
+            return self._from_true_values
         shared = self._shared
-        shared.uses[at] += 1
-        if shared.uses[at] >= _OFTEN and self._can_be_compiled:
+        shared.uses += 1
+        if shared.uses >= _OFTEN and self._can_be_compiled:
             given = {node: paper.rough.get(node, self.replay.roughly(node)) for node in self._inputs}
             numbers = [a for value in given.values() for a in arrays.entries(value)]
-            if at not in shared.functions and len(numbers) <= _MOST_NUMBERS:
-                inputs = (Traced(f"given[{place}]") for place in count())
-                unknown = {node: arrays.shaped_like(value, inputs) for node, value in given.items()}
-                shared.functions[at] = compiled(picked(self._estimates(BLANK, unknown)))
-            with suppress(ArithmeticError, KeyError):
-                return shared.functions[at](numbers)
-        return picked(self.from_true_values if paper is BLANK else self._estimates(paper, paper.rough))
+            if len(numbers) <= _MOST_NUMBERS:
+                shared.function = shared.function or self._compiled(given)
+                with suppress(ArithmeticError):
+                    return shared.function(numbers)
+        return self._from_true_values if paper is BLANK else self._worked(paper, paper.rough)
+
+    def _compiled(self, given: Values) -> Callable[[Sequence[float]], list[list[float]]]:
+        inputs = (Traced(f"given[{place}]") for place in count())
+        return compiled(self._worked(BLANK, {node: arrays.shaped_like(value, inputs) for node, value in given.items()}))

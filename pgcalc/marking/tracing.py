@@ -38,7 +38,7 @@ class Traced:
         return Traced("sqrt({0}) if {0} >= 0 else nan", self)
 
 
-def compiled(outputs: Sequence[Traced | float]) -> Callable[[Sequence[float]], Sequence[float]]:
+def compiled(outputs: list[list[Traced | float]]) -> Callable[[Sequence[float]], list[list[float]]]:
     """A function from the inputs, made as Traced("given[0]") and so on, to these outputs."""
     names: dict[str, str] = {}  # by expression, so that each is worked out once
 
@@ -49,7 +49,7 @@ def compiled(outputs: Sequence[Traced | float]) -> Callable[[Sequence[float]], S
             value.name = names.setdefault(value.template.format(*map(name, value.operands)), f"v{len(names)}")
         return value.name
 
-    returned = ", ".join(map(name, outputs))
+    returned = ", ".join(f"[{', '.join(map(name, row))}]" for row in outputs)
     body = "".join(f"    {variable} = {expression}\n" for expression, variable in names.items())
     scope: dict[str, Any] = {known: getattr(math, known) for known in ("exp", "log", "sqrt", "nan", "inf")}
     exec(f"def screen(given):\n{body}    return [{returned}]", scope)

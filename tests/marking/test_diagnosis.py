@@ -25,6 +25,11 @@ UNLISTED = [
     ("term-dropped", CRITIC, "delta=0.398", "You left out R"),
     ("factor-dropped", CRITIC, "w_new=0.7945,0.6345", "as 1"),
     ("wrong-power", LANE, "factor=8.5185", "You used σ³ in place of σ²"),
+    ("wrong-quantity", LANE, "theta_new=-0.4233,0.0767,0.5767", "for every entry"),
+    ("wrong-quantity", CRITIC, "V=0.6000", "row 2 of θ"),
+    # h = [0.7, 0.6], and each is put through a sigmoid.
+    ("wrong-operation", CRITIC, "pi=0.6682,0.6457", "1 + e^h"),
+    ("rearranged", LANE, "theta_new=-0.5,0.0767,0.5", "started from entry 3"),
     ("rearranged", CRITIC, "V=0.950", "in reverse order"),
     ("bracket-moved", CRITIC, "delta=1.777", "by γ as well"),
     ("wrong-quantity", CRITIC, "w_new=0.5398,0.5496", "You used α in place of α_w"),
@@ -80,9 +85,14 @@ def test_a_slip_made_at_one_step_only_is_found():
     assert "sigma-not-squared" in marks(EPISODE, "-0.4,0,0.51")["theta_new"]["slips"]
 
 
-def test_stray_numbers_are_seldom_blamed_on_a_slip():
+def test_an_answer_that_is_far_off_needs_fewer_digits_to_name_its_slip():
+    assert "decimal-point" in marks(LANE, "factor=0.26")["factor"]["slips"]
+
+
+@pytest.mark.parametrize("among", [(0.9, 1.5), (-1.5, 0.8), (2.6, 5)])
+def test_stray_numbers_are_seldom_blamed_on_a_slip(among):
     solution, draw = pgcalc.solve(None, CRITIC), random.Random(3)
-    found = [solution.check([f"delta={draw.uniform(0.9, 1.5):.3f}"]).marks["delta"]["slips"] for _ in range(200)]
+    found = [solution.check([f"delta={draw.uniform(*among):.3f}"]).marks["delta"]["slips"] for _ in range(200)]
     assert sum(map(bool, found)) <= 10
 
 

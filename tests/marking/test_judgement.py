@@ -138,6 +138,17 @@ def test_a_passing_answer_that_a_slip_also_gives_is_doubtful():
     assert "no-discount" in coarse["hint"] and not fine["doubtful"]
 
 
+def test_four_places_are_doubtful_where_they_show_little_of_the_change():
+    # The change is (0.00005)(1.1)(5) = 0.000275, and 0.00025 without the return.
+    mark = marks(LANE | {"alpha": 0.00005, "return": 1.1}, "theta_new[left]=-0.4997")["theta_new[left]"]
+    assert (mark["verdict"], mark["doubtful"]) == ("correct", True) and "no-signal" in mark["hint"]
+
+
+def test_a_slip_that_changes_nothing_raises_no_doubt():
+    # With a return of 1, the change is 0.5(1 - 0.7311) with it or without.
+    assert not marks(ARMS | {"return": 1}, "theta_new=1.134,-0.134")["theta_new"]["doubtful"]
+
+
 def test_under_places_an_expression_or_too_few_places_is_wrong_but_no_slip():
     for answer in ("pi[a]=e/(1+e)", "pi[a]=0.73"):
         (mark,) = marks(ARMS, answer, places=4).values()
