@@ -20,6 +20,8 @@ _LABEL = re.compile(
 )
 _SAID_TERMINAL = re.compile(r"\s*\(\s*terminal(?: state)?\s*\)\W*$", re.I)
 _MARKS = re.compile(r"(-{1,2}>|=>|[,;\n()\[\]<>])")
+_CARRIES_ON = re.compile(r"\s*(?!--?>)[-+*/^·%]")
+_NUMERAL = re.compile(r"[-+]?[\d.]+(?:/\d+)?")
 
 
 class Draw(NamedTuple):
@@ -92,8 +94,10 @@ def _split(text: str) -> Iterator[list[str]]:
     item, inner, depth, previous = "", 0, 0, ""
     for piece in _MARKS.split(text):
         opens = piece in ("(", "[", "<")
-        # A number's own brackets, as in ln(2), or a vector action's.
-        own = opens and (item.strip() or (previous == "," and len(group) % 3 == 1))
+        # A number's own brackets, as in ln(2), or those of an action or a reward. A transition opens with a state.
+        own = opens and (item.strip() or (previous == "," and len(group) % 3))
+        if previous in (")", "]") and not item and _CARRIES_ON.match(piece):
+            raise InputError(f"in {quoted(text)} a sum runs on past its bracket. Put commas between the items.")
         if inner or own or not _MARKS.fullmatch(piece):
             inner += opens - (piece in (")", "]"))
             item += piece
@@ -186,7 +190,7 @@ def _episode(groups: list[list[Any]]) -> Episode:
     if len(items) < 3 or len(items) % 3 == 2:
         last = f" after {quoted(items[-1])}" if items else ""
         raise InputError(f"a reward is missing{last}: each step needs a state, an action and a reward. {_FORM}")
-    numeric = [name for name in columns[0] if re.fullmatch(r"[-+]?[\d.]+", name)]
-    if numeric and not re.fullmatch(r"[-+]?[\d.]+", columns[0][0]):
+    numeric = [name for name in columns[0] if _NUMERAL.fullmatch(name)]
+    if numeric and not _NUMERAL.fullmatch(columns[0][0]):
         raise InputError(f"the number {numeric[0]} stands where a state's name belongs. {NO_DECIMAL_COMMA}")
     return Episode(tuple(columns[0]), tuple(columns[1]), tuple(columns[2]), said_terminal)

@@ -170,6 +170,8 @@ class _Algebra(_Arithmetic):
 
     def apply(self, operator: str, operands: list[Parsed], node: Node) -> Parsed:
         left, right = operands[0], operands[-1]
+        if operator == "^" and _rank(left) == 2 and isinstance(right, Typed) and right.value.is_negative:
+            self.fail("inverts a matrix")  # which is not done entry by entry
         if len(operands) == 1 or isinstance(left, Typed) or isinstance(right, Typed):
             return self.entrywise(operator, operands)
         if operator == "*":

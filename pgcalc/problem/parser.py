@@ -153,17 +153,19 @@ class _Parser(Cursor):
         if self.take("^"):
             with self.nested():
                 exponent = self.factor()
-            last, of_e = self.peek(-1).kind, value == Name(value.span, "e")
-            in_formula = (
-                self.style is Style.FORMULA
-                and self.next.kind == "name"
-                and (last == "name" or (of_e and last == "number"))
-            )
-            if in_formula or (of_e and last == "number" and self.touches("name")):
-                base, power, name = self.source(value), self.source(exponent), self.next.text
-                raise two_ways(self.text, f"{base}^({power}{name})", f"{base}^{power} * {name}")
+            if self.may_extend_exponent(value):
+                base, power, beside = self.source(value), self.source(exponent), self.source(self.factor())
+                raise two_ways(self.text, f"{base}^({power}{beside})", f"{base}^{power} * {beside}")
             value = self.operation("^", value, exponent)
         return self.operation("%", value) if self.take("%") else value
+
+    def may_extend_exponent(self, base: Node) -> bool:
+        """Whether what comes next could belong to the exponent before it, as in e^2π, e^θ x and e^θ(x + 1)."""
+        last = self.peek(-1).kind
+        power_of_e = last == "number" and base == Name(base.span, "e")
+        if self.style is Style.FORMULA:
+            return (power_of_e or last == "name") and self.next.kind in ("name", "(")
+        return power_of_e and self.touches("name")
 
     def touches(self, *kinds: str) -> bool:
         return self.next.kind in kinds and not self.next.spaced

@@ -99,10 +99,6 @@ def _row(raw: Any) -> Any:
     return vector if len(vector) > 1 else vector[0]
 
 
-def _per_step(raw: Any) -> Any:
-    return read_vector(raw, limits.EPISODE_STEPS + 1)
-
-
 def _each(read: Callable[[Any], Any], allowed: Callable[[Any], bool], needed: str) -> Callable[[Any], Any]:
     def checked(raw: Any) -> Any:
         value = read(raw)
@@ -198,7 +194,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "taken": _taken,
     "parameters": _table_or(read_array, _row),
     "by_name": _table_or(read_vector),
-    "values": _table_or(_per_step),
+    "values": _table_or(lambda raw: read_vector(raw, limits.EPISODE_STEPS + 1)),
     "baseline": _baseline,
     "features": _features,
     "episodes": read_episodes,
@@ -216,8 +212,11 @@ def _unlabelled(given: Given, raw: Any) -> Any:
     if not isinstance(raw, str) or "=" not in raw or given.kind in ("episodes", "text", "features", "baseline"):
         return raw
     text = plain(raw)
-    if given.key == "rewards" and (times := [int(t) for t in _REWARD_LABEL.findall(text)]):
-        return _REWARD_LABEL.sub("", text) if times == list(range(times[0], times[0] + len(times))) else raw
+    if given.key == "rewards" and _REWARD_LABEL.search(text):
+        opening, *pieces = _REWARD_LABEL.split(text)
+        times, rewards = list(map(int, pieces[::2])), [piece.strip(",; \n") for piece in pieces[1::2]]
+        in_order = times == list(range(times[0], times[0] + len(times)))
+        return opening + ", ".join(rewards) if in_order and all(rewards) else raw
     label, _, value = text.partition("=")
     own = (plain(given.symbol), given.key, "x(s)" if given.key == "x" else "")
     return value if "=" not in value and label.strip() and label.strip() in own else raw

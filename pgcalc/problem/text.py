@@ -9,7 +9,7 @@ from numbers import Integral
 from pgcalc import limits
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
 
-CHARACTERS = str.maketrans(
+_CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–—―﹣－", "-")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062", "")
     | dict.fromkeys("×∗✕", "*")
@@ -20,31 +20,38 @@ CHARACTERS = str.maketrans(
     | dict.fromkeys("⟨〈〈", "(")
     | dict.fromkeys("⟩〉〉", ")")
     | dict.fromkeys("→⟶⇒➔➝↦", "->")
-    | {"ᵀ": "^T", "⊤": "T", "ˆ": "^", "\r": "\n"}
+    | {"ᵀ": "^T", "⊤": "T", "ˆ": "^", "⋯": "...", "\r": "\n"}
 )
-_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+")
-# Normalising would run these into the digit before them: 1½ would read as 11/2, and 1₂ as 12.
-_JOINS_A_DIGIT = re.compile(r"(?<![^\W\d])\d\s?[¼-¾⅐-⅞]|(?<!\w)[0-9.]+[₀-₉]")
-_BASE = re.compile("(?<=log)[₀-₉]+")
-_VULGAR = re.compile("[¼-¾⅐-⅞]")
+RAISED, LOWERED, VULGAR = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "₀-₉", "¼-¾⅐-⅞"
+# Normalising would change what these say: 1½ to 11/2, 1₂ to 12, 1¹⁄₂ to 1^1/2, and 2²^3 to 2^2^3.
+_LOST_IN_NORMALISING = re.compile(
+    rf"(?<![^\W\d])\d\s?[{VULGAR}]|(?<!\w)[0-9.]+[{LOWERED}]|[{RAISED}](?:[/⁄∕][{LOWERED}]|\s?(?:\^|\*\*)\s?[-\d({{])"
+)
+# What LaTeX's commands mean, for the tokeniser too.
+LATEX_SIGNS = {
+    r"\times": "*", r"\cdot": "*", r"\div": "/", r"\%": "%", r"\\": ";", r"\langle": "(", r"\rangle": ")",
+    r"\{": "{", r"\}": "}",
+}  # fmt: skip
+LATEX_SPACE = r"\\[,;: ]|\\q?quad"
+LATEX_UNSEEN = r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|boxed)(?![a-z])|\\[()\[\]!]|\{\}"
+LATEX_FONT = r"\\(?:text[a-z]*|math[a-z]+|boldsymbol|bm|vec|operatorname)\s*\{"
 _LATEX = [
-    (re.compile(pattern), plain)
-    for pattern, plain in [
-        (r"\\\\", ";"),
-        (r"\\(?:left|right|displaystyle)(?![a-z])|\\[()\[\]!]|\{\}", ""),
-        (r"\\[,;: ]|\\q?quad", " "),
-        (r"\\(?:text|math)[a-z]*\{([^{}]*)\}|\\boldsymbol\{([^{}]*)\}", r"\1\2"),
-        (r"\\(?:times|cdot)", "*"),
-        (r"\\(?:top|intercal)", "T"),
-        (r"\\(?:to|rightarrow|longrightarrow)(?![a-z])", "->"),
-        (r"\\approx", "≈"),
-        (r"\\(?:leftarrow|gets)", "←"),
-        (r"\\langle", "("),
-        (r"\\rangle", ")"),
-        (r"\\(%|[A-Za-z]+)", r"\1"),
-    ]
+    (r"\\[lc]?dots", "..."),
+    *((re.escape(command), sign) for command, sign in LATEX_SIGNS.items()),
+    (LATEX_UNSEEN, ""),
+    (LATEX_SPACE, " "),
+    (LATEX_FONT + r"([^{}]*)\}", r"\1"),
+    (r"\\(?:top|intercal)", "T"),
+    (r"\\(?:to|mapsto|(?:long)?rightarrow|Rightarrow)(?![a-z])", "->"),
+    (r"\\approx", "≈"),
+    (r"\\(?:leftarrow|gets)", "←"),
+    (r"\\([A-Za-z]+)", r"\1"),
 ]
 _END_MARKERS = {"terminal", "term", "end", "done", "sT", "terminalstate", "sterminal"}
+
+
+def normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text.translate(_CHARACTERS)).translate(_CHARACTERS)
 
 
 def plain(text: str) -> str:
@@ -53,14 +60,14 @@ def plain(text: str) -> str:
     It only respells. What binds to what, as in a \\frac or a matrix, is left for the parser.
     """
     if not text.isascii():
-        if _JOINS_A_DIGIT.search(text):
+        if _LOST_IN_NORMALISING.search(text):
             raise InputError(f"{quoted(text)} could be read in two ways. Write it as a decimal, such as 1.5.")
-        text = _BASE.sub(r"_{\g<0>}", _VULGAR.sub(r"(\g<0>)", text))
-        text = _RAISED.sub(r"^(\g<0>)", text).translate(CHARACTERS)
-        text = unicodedata.normalize("NFKC", text).translate(CHARACTERS)
+        text = re.sub(f"[{VULGAR}]", r"(\g<0>)", text)
+        text = re.sub(f"(?<=log)[{LOWERED}]+", r"_{\g<0>}", text)
+        text = normalised(re.sub(f"[{RAISED}]+", r"^(\g<0>)", text))
     if "\\" in text:
         for pattern, replacement in _LATEX:
-            text = pattern.sub(replacement, text)
+            text = re.sub(pattern, replacement, text)
     text = text.replace("\r", "\n").strip()
     return text.strip("$").strip() if text[:1] == "$" == text[-1:] else text
 

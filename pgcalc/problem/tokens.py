@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pgcalc.problem.literals import DECIMAL
 from pgcalc.problem.syntax import Name, Style
-from pgcalc.problem.text import CHARACTERS, plain
+from pgcalc.problem.text import LATEX_FONT, LATEX_SIGNS, LATEX_SPACE, LATEX_UNSEEN, RAISED, VULGAR, normalised, plain
 
 FUNCTIONS = ("exp", "ln", "log", "sqrt", "tanh", "sigmoid", "relu", "sin", "cos", "abs")
 PREFIXES = {"∇": "∇", "nabla": "∇", "grad": "∇", "Σ": "Σ", "∑": "Σ", "sum": "Σ", "∂": "∂", "partial": "∂"}
@@ -18,31 +18,27 @@ _GREEK = {
     "eta": "η", "theta": "θ", "lambda": "λ", "mu": "μ", "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ",
     "phi": "φ", "varphi": "φ",
 }  # fmt: skip
-_MARKS = {
-    "**": "^", "·": "*", r"\times": "*", r"\cdot": "*", r"\div": "/", r"\%": "%", r"\\": ";", "&": ",",
-    r"\langle": "(", r"\rangle": ")", r"\{": "{", r"\}": "}",
-}  # fmt: skip
+_MARKS = LATEX_SIGNS | {"**": "^", "·": "*", "&": ","}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304"}
 # These multiply the bracket after them: γ(2) is never a name, as V(2) is.
 _NEVER_LABELLED = ("α", "β", "γ", "λ", "τ", "e")
 
-_RAISED, _LOWERED, _VULGAR = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵗⁿʰ", "₀-₎ₐ-ₜᵢⱼ", "¼-¾⅐-⅞"
-_KEEPS_ITS_FORM = re.compile(f"[{_RAISED}{_LOWERED}{_VULGAR}]")
+_RAISED, _LOWERED = f"{RAISED}ᵗⁿʰ", "₀-₎ₐ-ₜᵢⱼ"
+_KEEPS_ITS_FORM = re.compile(f"[{_RAISED}{_LOWERED}{VULGAR}]")
 _KNOWN = "|".join(sorted([*_GREEK, *FUNCTIONS, "nabla", "partial", "[dt]?frac"], key=len, reverse=True))
-_FONT = r"\\(?:text[a-z]*|math[a-z]+|boldsymbol|bm|vec|operatorname)\s*\{"
 _TOKEN = re.compile(
     rf"""(?P<number>{DECIMAL})
-    |(?P<space>[^\S\n]+|\\[,;: ]|\\q?quad)
-    |(?P<ignored>\\(?:left|right|[bB]igg?[lr]?|displaystyle|boxed)(?![a-z])|\\[()\[\]!]|\{{\}}|\$
+    |(?P<space>[^\S\n]+|{LATEX_SPACE})
+    |(?P<ignored>{LATEX_UNSEEN}|\$
         |(?:(?:np|numpy|torch|jnp)\.)?(?:[aA]rray|tensor|[mM]atrix|(?:float|int)(?:32|64))(?=\()
         |(?:np|numpy|torch|math)\.|Parameter\ containing:\s*
         |,\s*(?:(?:dtype|device|grad_fn|requires_grad)=[^,()]*|shape=\([^()]*\)))
-    |(?P<transpose>\^\ ?(?:[({{]\ ?(?:T|\\top|\\intercal|{_FONT}T\}})\ ?[)}}]|T|\\top|\\intercal)|\.T)
-    |(?P<font>{_FONT})
+    |(?P<transpose>\^\ ?(?:[({{]\ ?(?:T|\\top|\\intercal|{LATEX_FONT}T\}})\ ?[)}}]|T|\\top|\\intercal)|\.T)
+    |(?P<font>{LATEX_FONT})
     |\\?(?P<matrix>begin|end)\{{[bp]?matrix\}}
-    |(?P<vulgar>[{_VULGAR}]|\\?[dt]?frac\ ?[0-9]\ ?[0-9])
+    |(?P<vulgar>[{VULGAR}]|\\?[dt]?frac\ ?[0-9]\ ?[0-9])
     |(?P<raised>[{_RAISED}]+)
-    |(?P<mark>\*\*|\\(?:times|cdot|div|[lr]angle|[%\\{{}}]))
+    |(?P<mark>\*\*|{"|".join(map(re.escape, LATEX_SIGNS))})
     |(?P<word>\\(?:hat|bar)\ ?(?:\{{\\?\w+\}}|\w)|\\?[A-Za-zÀ-ž]+[\u0302\u0304]?|[Α-ω][\u0302\u0304]?|[∇∑∂√])
     |(?P<other>.)""",
     re.VERBOSE | re.DOTALL,
@@ -50,7 +46,8 @@ _TOKEN = re.compile(
 # Words run together, as in lnpi or alphaG. A word with anything else in it, such as "expected", stays whole.
 _FIRST_OF_SEVERAL = re.compile(rf"({_KNOWN}|[Gx])(?=(?:{_KNOWN}|[Gx]){{1,8}}$)|ln(?=e$)")
 _SUBSCRIPT = re.compile(
-    rf"_(?:{_FONT}|\{{)((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}|_([0-9]+|\\?[A-Za-z][A-Za-z0-9]*|[Α-ω])|([{_LOWERED}]+)"
+    rf" ?_ ?(?:{LATEX_FONT}|\{{)((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
+    rf"|_([0-9]+|\\?[A-Za-z][A-Za-z0-9]*|[Α-ω])|([{_LOWERED}]+)"
 )
 _DIGITS = re.compile(r"([0-9]+)(?![0-9.])")
 _BASE = re.compile(r"([0-9]+(?= ?\(|\\left)|(?:2|10)(?= [0-9.]))")
@@ -70,13 +67,9 @@ class Token(NamedTuple):
     name: Name | None = None
 
 
-def _folded_fully(text: str) -> str:
-    return unicodedata.normalize("NFKC", text.translate(CHARACTERS)).translate(CHARACTERS)
-
-
 @lru_cache(maxsize=1024)
 def _folded(character: str) -> str:
-    return character if _KEEPS_ITS_FORM.match(character) else _folded_fully(character)
+    return character if _KEEPS_ITS_FORM.match(character) else normalised(character)
 
 
 def _spelt(text: str) -> str:
@@ -133,9 +126,9 @@ class _Scanner:
                 yield self.word(text)
             elif kind == "raised":
                 self.spaced = False
-                yield from self.written_out("^", "(", *re.findall("[0-9]+|.", _folded_fully(text)), ")")
+                yield from self.written_out("^", "(", *re.findall("[0-9]+|.", normalised(text)), ")")
             elif kind == "vulgar":
-                top, bottom = re.findall("[0-9]" if text.isascii() else "[0-9]+", _folded_fully(text))
+                top, bottom = re.findall("[0-9]" if text.isascii() else "[0-9]+", normalised(text))
                 yield from self.written_out("frac", "{", top, "}", "{", bottom, "}")
             elif kind in ("transpose", "matrix"):
                 yield self.token(found["matrix"] or kind, text)

@@ -12,7 +12,7 @@ _WHOLE = r"(?<![\w.^])([0-9]+)"
 _ENDS = r"(?![\w.(^/√])"
 _MIXED = re.compile(
     rf"(?<!/){_WHOLE}(?: +([0-9]{{1,9}})/([0-9]{{1,9}})(?![0-9.^])"
-    r"| *[dt]?frac ?(?:\{ ?([0-9]{1,9}) ?\} ?\{ ?([0-9]{1,9}) ?\}|([0-9]) ?([0-9])))"
+    r"|[ {]*[dt]?frac ?(?:\{ ?([0-9]{1,9}) ?\} ?\{ ?([0-9]{1,9}) ?\}|([0-9]) ?([0-9])))"
 )
 _RAISED_POINT = re.compile(rf"{_WHOLE}·(?!10 ?\^)([0-9]+)(?![0-9]*\.[0-9])")
 _RECURRING = re.compile(rf"{_WHOLE}\.\(([0-9]+)\)")
@@ -22,8 +22,12 @@ _BROKEN_EXPONENT = re.compile(
 )
 _ROOT = re.compile(r"\^(-?1)/([0-9]+)(?![0-9.])")
 _TIGHT_TEN = re.compile(r"/ ([0-9.]+[*x·]10\^\(?-?[0-9]+\)?)")
+_PERCENT_OF_A_POWER = re.compile(r"([\w.]{1,20})\^([({]?[-+]?[0-9.]+[)}]?) ?%")
 # What is left of 10⁻³, 2⁻¹³ or e⁻² when a PDF drops the raising.
-_FLATTENED_POWER = re.compile(r"(?<![\w.^/)-])(?<![-+] )(?:(?:10|^2(?=-\d+$))-\d+(?![\d.])|e-[\d.]+)")
+_FLATTENED_POWER = re.compile(
+    r"(?<![\w.^/)-])(?<![-+] )(?:(?:10|^2(?=-\d+$))-\d+(?![\d.])|[eE]-[\d.]+)"
+    r"|(?:(?<=[*·x])|(?<=[*·x] ))10 ?-\d+(?![\d.])"
+)
 _COMMA_PAIRS = re.compile(r"[\[(]?(?:[-+]?\d+(?:,\d+)?(?:, |[\])]?$))+")
 
 
@@ -47,6 +51,8 @@ def _readings(text: str, style: Style) -> Iterator[tuple[str, str]]:
         yield f"{mantissa}e{sign}{exponent} for a power of ten", f"{mantissa}*e {sign} {exponent} for the constant e"
     if style is not Style.WORKING and (root := _ROOT.search(text)):
         yield f"^({root[1]}/{root[2]}) for a root", f"^({root[1]})/{root[2]} to divide the power"
+    if power := _PERCENT_OF_A_POWER.search(text):
+        yield f"({power[1]}^{power[2]})% for a percentage", f"{power[1]}^({power[2]}%) to raise it to one"
     if ten := _TIGHT_TEN.search(text):
         yield f"/ ({ten[1]}) to divide by it all", "a space on each side of the × to multiply afterwards"
 
@@ -60,7 +66,7 @@ def refuse_unclear(raw: str, style: Style) -> None:
     if not style.is_given:
         return
     if flattened := _FLATTENED_POWER.search(text):
-        power, difference = flattened[0].replace("-", "^-"), flattened[0].replace("-", " - ")
+        power, difference = (re.sub(" ?-", sign, flattened[0]) for sign in ("^-", " - "))
         raise InputError(
             f"in {quoted(raw)} a power may have lost its raising. Write {power}, or {difference} to subtract."
         )

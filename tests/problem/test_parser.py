@@ -53,16 +53,25 @@ VALUES = {
     "tanh(0.5)": math.tanh(0.5),
     "sigmoid(ln 3)": 0.75,
     "relu(-2) + abs(-3)": 3,
+    "(1 + 2)*3": 9,
+    "(1/2)^2": 0.25,
+    "½²": 0.25,
+    "(3)-(1)": 2,
+    "2^3²": 512,
+    r"\boxed{6} \div \big(1 + \bm{2}\big)": 2,
+    r"\operatorname{tanh}(0.5)": math.tanh(0.5),
 }
 TWO_WAYS = [
     "0·9", "12·5", "0.(3)", "0.1(6)", r"2\frac{1}{2}", r"2\frac{11}{12}", r"3 \tfrac34", "1 1/2", "-2 3/4", "1.5 e-3",
     "1.5e − 3", "ln 1/2", "ln 2π", "√2π", "sqrt 1/4", "log 10(100)", "1/2π", "2^1/2", "e^2π", "1 / 4×10²",
+    r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %",
 ]  # fmt: skip
 FORMULAS = {
     "θ3*tanh(θ1*x1 + θ2*x2)": "(θ_3 * tanh((θ_1 * x_1) + (θ_2 * x_2)))",
     r"theta1x1 + θ₂x₂ - \theta_{3}\mathbf{x}_3": "(((θ_1 * x_1) + (θ_2 * x_2)) - (θ_3 * x_3))",
     "θ; 1-θ": "[θ, (1 - θ)]",
     "w_1(x1 -2x2)": "(w_1 * (x_1 - (2 * x_2)))",
+    r"\theta _{1} x_ {2}": "(θ_1 * x_2)",
     "-θ x^2": "((negate θ) * (x ^ 2))",
 }
 LINES = {
@@ -116,6 +125,26 @@ def test_two_readings_are_both_shown(key, form, text):
         read_given(GIVENS[key], form % text)
 
 
+@pytest.mark.parametrize("text", ["1¹⁄₂", "1 ¹/₂", "2²^3", "E-3", "1.5 × 10 −3", r"1,\ldots", "1,⋯"])
+@pytest.mark.parametrize(("key", "form"), [("rewards", "%s"), ("values", "a=%s"), ("episode", "s,a,%s")])
+def test_what_one_place_refuses_no_other_reads(key, form, text):
+    with pytest.raises(InputError, match=r"two ways|raising|leaves \w+ out"):
+        read_given(GIVENS[key], form % text)
+
+
+@pytest.mark.parametrize("text", ["s -> a -> (1+2)*3", "s; a; (1)/2", "s a 1 1/2"])
+def test_the_end_of_a_reward_is_not_taken_for_a_state(text):
+    with pytest.raises(InputError):
+        read_given(GIVENS["episode"], text)
+
+
+def test_each_label_starts_a_reward():
+    assert written(read_given(GIVENS["rewards"], "R1 = 1 R2 = - 2 R3 = 3 R4 = 1/2")) == ["1", "-2", "3", "1/2"]
+    assert written(read_given(GIVENS["rewards"], "[R₁=1, R₂=2]")) == ["1", "2"]
+    with pytest.raises(InputError, match="label"):
+        read_given(GIVENS["rewards"], "R1=R2=1")
+
+
 def test_spaces_in_a_list():
     assert [len(read_array(text)) for text in ("0 ln(2)", "ln(2) ln(3)", "½ ¼,", "1/2 1/4", "2 ln 2, 3")] == [2] * 5
     with pytest.raises(InputError, match="two ways"):
@@ -142,6 +171,12 @@ def test_pi_in_an_answer_is_the_constant_only_in_two_pi():
 @pytest.mark.parametrize(("text", "tree"), FORMULAS.items())
 def test_formulas(text, tree):
     assert shown(parse(text, Style.FORMULA)) == tree
+
+
+@pytest.mark.parametrize("text", ["e^θx", "e^-θ x", "e^θ(x + 1)", "e^2(x + θ)", "2^θ x"])
+def test_a_formula_must_show_where_its_exponent_ends(text):
+    with pytest.raises(InputError, match="two ways"):
+        parse(text, Style.FORMULA)
 
 
 @pytest.mark.parametrize(("text", "tree"), LINES.items())
@@ -171,6 +206,13 @@ def test_vector_algebra_with_the_callers_names(text, value):
         return [Typed(read_number(1)), Typed(read_number(2))] if node == Name((0, 0), "x") else None
 
     assert floats(evaluate(parse(text), text, resolve)) == pytest.approx(value)
+
+
+def test_an_inverse_is_not_taken_entry_by_entry():
+    squares, inverse = "[[1, 2], [3, 4]]²", "[[1, 2], [3, 4]]⁻¹ [1, 1]"
+    assert floats(evaluate(parse(squares), squares)) == [[1, 4], [9, 16]]
+    with pytest.raises(InputError, match="inverts"):
+        evaluate(parse(inverse), inverse)
 
 
 PYTHON = ["2", "3", "10", "0.5", "1.25", "1e-2", "+", "-", "-", "*", "/", "**", "(", ")", "log(", "sqrt(", "exp("]
