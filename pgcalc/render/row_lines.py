@@ -45,6 +45,14 @@ def _is_zero(row: Value) -> bool:
     return all(entry is ZERO for entry in row)
 
 
+def moved_rows(step: Step) -> dict[str, Value] | None:
+    """By name, the rows of a change to a matrix that are not all zero. None unless that leaves some out."""
+    if step.before is not None or not is_matrix(step.value) or not any(map(_is_zero, step.value)):
+        return None
+    names = step.labels or [f"row {number}" for number in range(1, len(step.value) + 1)]
+    return {name: row for name, row in zip(names, step.value, strict=True) if not _is_zero(row)}
+
+
 def _sources(step: Step) -> list[Step]:
     """The scores and changes that a step is made from."""
     steps = [source for source in step.term.quantities() if isinstance(source, Step)]

@@ -11,6 +11,7 @@ from pgcalc.problem.numbers import Table
 from pgcalc.question.columns import COLUMN_KEYS
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
 from pgcalc.render.hand_lines import HandLines, Part
+from pgcalc.render.row_lines import moved_rows
 from pgcalc.tutor.conventions import comparisons
 from pgcalc.working.arrays import Value, entries, is_matrix
 from pgcalc.working.interval import BITS, START_BITS, Approx
@@ -113,16 +114,13 @@ def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact
                 yield Fact("", f"{label}: {episode_text(episode, style.prose)}")
     elif isinstance(value, Table):
         for name, entry in zip(value.names, value.values, strict=True):
-            text, exact = style.prose.in_full(entry, _GIVEN_PLACES)
-            yield Fact("", f"{symbol}({name}) {_relation(exact)} {text}")
+            yield Fact("", _stated(style.prose, f"{symbol}({name})", entry))
     elif value is True:
         yield Fact("", {"terminal": "the last state is terminal", "learn-sigma": "the spread is learned"}.get(key, key))
     elif isinstance(value, str | int):
         yield Fact("", f"{symbol or key} = {value}")
-    elif GIVENS[key].kind == "names":
+    elif GIVENS[key].kind == "names" or (key == "taken" and not brief):
         yield Fact("", f"{key}: {', '.join(value)}")
-    elif key == "taken" and not brief:
-        yield Fact("", f"taken: {', '.join(value)}")
     elif brief and key in _COLUMNS and type(value) is tuple and (key == "taken" or len(value) > _SHOWN_IN_FULL_UP_TO):
         yield Fact("", f"{key}: {len(value):,} of them")
     else:
@@ -132,15 +130,12 @@ def _facts_for(key: str, value: Any, style: Style, brief: bool) -> Iterator[Fact
 def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
     facts = []
     rows = working.givens.get("theta-rows") if working.theta_rows else None
+    left_out = {*working.unused, *_SAID_ELSEWHERE, *(["actions"] if rows == "actions" else [])}
     for key in GIVENS:
         if key == "theta-rows" and rows:
             label = "actions, as θ's rows" if rows == "actions" else "θ's rows"
             facts.append(Fact("", f"{label}: {', '.join(working.theta_rows)}"))
-        elif key in working.givens and key not in (
-            *working.unused,
-            *_SAID_ELSEWHERE,
-            rows if rows == "actions" else "",
-        ):
+        elif key in working.givens and key not in left_out:
             remark = " (default)" if key in working.defaults else ""
             facts += [Fact(f.math, f.text + remark) for f in _facts_for(key, working.givens[key], style, brief)]
         facts += [
@@ -151,18 +146,22 @@ def given_facts(working: Working, style: Style, brief: bool = False) -> Facts:
 
 def title(working: Working) -> list[Block]:
     heading = " · ".join(working.heading)
-    return (
-        [Title(working.givens["title"]), Paragraph("", heading, "quiet")]
-        if "title" in working.givens
-        else [Title(heading)]
-    )
+    if "title" in working.givens:
+        return [Title(working.givens["title"]), Paragraph("", heading, "quiet")]
+    return [Title(heading)]
+
+
+def _rounded(value: Value, n: Notation) -> str:
+    text, exact = n.result(value)
+    return text if exact else f"≈{text}"
 
 
 def _cell(cell: Quantity | str, n: Notation) -> str:
     if isinstance(cell, str):
         return cell
-    text, exact = n.result(cell.value)
-    return text if exact else f"≈{text}"
+    if isinstance(cell, Step) and (rows := moved_rows(cell)) is not None:
+        return "; ".join(f"{name}: {_rounded(row, n)}" for name, row in rows.items()) or "0"
+    return _rounded(cell.value, n)
 
 
 def _summary(summary: Summary, n: Notation) -> list[Block]:
@@ -196,12 +195,8 @@ def result_facts(working: Working, style: Style) -> Facts:
 
 
 def _restates_a_given(step: Step, working: Working) -> bool:
-    return (
-        type(step.term) is Quantity
-        and step.term.symbol == step.symbol
-        and not step.note
-        and step not in working.results
-    )
+    same_symbol = type(step.term) is Quantity and step.term.symbol == step.symbol
+    return same_symbol and not step.note and step not in working.results
 
 
 def _numbers_in(given: Any) -> Iterator[Any]:

@@ -80,6 +80,13 @@ def test_the_examples_keep_to_decimals_and_have_no_row_of_zeros(path):
     assert not re.search(r"(?<![\w.^])\d+/\d+(?![\d.²³])|\[\[ *0, +0\]|\[ *0, +0\]\]", working)
 
 
+def test_a_summary_gives_only_the_rows_that_change():
+    table = {"states": "a,b,c", "actions": "up,down", "theta": [[0, 0]] * 3, "updates": "summed"}
+    solution = pgcalc.solve("update", table | {"episode": "c,up,3,a,down,1,b,up,0", "gamma": 1, "alpha": 0.1})
+    rows = solution.render().partition("Summary")[2].splitlines()[2:5]
+    assert [row.split("  ")[-1] for row in rows] == ["c: [0.2, -0.2]", "a: [-0.05, 0.05]", "0"]
+
+
 def test_the_variance_is_worked_once_and_the_rule_is_whole():
     worked = lines("update", {"episode": "left,-0.3,1,right,0.2,1", "sigma": 0.3, "gamma": 1, "alpha": 0.07})
     assert worked.count("σ² = 0.3² = 0.09") == 1
