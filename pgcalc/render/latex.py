@@ -77,19 +77,16 @@ def escaped(text: str) -> str:
     return "\\allowbreak{}".join(_TEXT_PARTS.sub(spell, word) for word in words)
 
 
-def _chain(chain: Chain) -> Iterator[str]:
+def _chain(chain: Chain) -> list[str]:
     label, names = escaped(chain.caption), escaped(chain.order)
     head = f"\\noindent\\textbf{{{label}}}{names}" if label else ""
+    note = [f"{{\\small {escaped(chain.note)}}}"] if chain.note else []
     if chain.word:
-        yield f"{head}: {escaped(chain.word)}"
-    rows = [] if chain.word else aligned_rows(chain)
-    for start in range(0, len(rows), _ROWS_PER_ALIGNMENT):
-        body = " \\\\\n".join("{}" + row if row[0] == "[" else row for row in rows[start : start + _ROWS_PER_ALIGNMENT])
-        yield f"{head if not start else ''}\n\\begin{{align*}}\n{body}\n\\end{{align*}}".lstrip() + (
-            f"\n{{\\small {escaped(chain.note)}}}" if chain.note and start + _ROWS_PER_ALIGNMENT >= len(rows) else ""
-        )
-    if chain.note and chain.word:
-        yield f"{{\\small {escaped(chain.note)}}}"
+        return [f"{head}: {escaped(chain.word)}", *note]
+    rows = ["{}" + row if row[0] == "[" else row for row in aligned_rows(chain)]
+    bodies = (" \\\\\n".join(rows[at : at + _ROWS_PER_ALIGNMENT]) for at in range(0, len(rows), _ROWS_PER_ALIGNMENT))
+    alignments = "\n\n".join(f"\\begin{{align*}}\n{body}\n\\end{{align*}}" for body in bodies)
+    return ["\n".join([head, alignments, *note]).lstrip()]
 
 
 @lru_cache(maxsize=4096)
@@ -178,7 +175,6 @@ def latex(blocks: Iterable[Block]) -> Iterator[str]:
     """The body alone. It needs amsmath, array and longtable."""
     for block in blocks:
         for paragraph in _paragraphs(block):
-            # TeX limits the length of an input line.
-            yield (
-                re.sub(r"([^\n]{2000}) ", "\\1\n", paragraph) + "\n\n" if len(paragraph) > 10**5 else paragraph + "\n\n"
-            )
+            if len(paragraph) > 10**5:  # TeX limits the length of an input line
+                paragraph = re.sub(r"([^\n]{2000}) ", "\\1\n", paragraph)
+            yield paragraph + "\n\n"

@@ -30,11 +30,5 @@ def derivation_dict(topic: str, derivation: "Derivation") -> dict[str, Any]:
         lines.append(
             {"label": line.move, "left": left, "relation": line.relation, "formula": right, "reason": line.reason}
         )
-    head = {
-        "schema": SCHEMA,
-        "command": "derive",
-        "topic": topic,
-        "title": derivation.title,
-        "setting": derivation.setting,
-    }
-    return head | {"left": n.spell(derivation.left.write).text, "lines": lines}
+    about = {"topic": topic, "title": derivation.title, "setting": derivation.setting}
+    return {"schema": SCHEMA, "command": "derive", **about, "left": n.spell(derivation.left.write).text, "lines": lines}

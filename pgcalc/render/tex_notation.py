@@ -16,30 +16,24 @@ LINE_WIDTH = 440
 _GROUP_WIDTH = 270
 _MOST_ROWS, _MOST_COLUMNS = 24, 10
 
-_SYMBOL_PARTS = re.compile(rf"_([A-Za-z]+|\w|∞)|\b(ln|max)\b|([A-Za-z]{{3,}})|({SPECIAL})|(\|)|(\*)")
+_SYMBOL_PARTS = re.compile(rf"_([A-Za-z]+|\w|∞)|\b(ln|max)\b|([A-Za-z]{{3,}})|{SPECIAL}|[|*]")
+_SIGNS = {"|": "\\mid ", "*": "^{\\ast}"}
 _MATRIX = re.compile(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}")
 _FRACTION = re.compile(r"\\frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}")
 
 
+def _symbol_part(found: re.Match[str]) -> str:
+    below, operator, word = found.groups()
+    if below:
+        return f"_{{{tex_symbol(below)}}}"
+    if operator or word:
+        return f"\\{operator} " if operator else f"\\mathrm{{{word}}}"
+    return _SIGNS.get(found[0]) or in_latex(found[0])
+
+
 @lru_cache(maxsize=1024)
 def tex_symbol(text: str) -> str:
-    def spell(found: re.Match[str]) -> str:
-        below, operator, word, special, bar, _ = found.groups()
-        if below:
-            return f"_{{{tex_symbol(below)}}}"
-        return (
-            f"\\{operator} "
-            if operator
-            else f"\\mathrm{{{word}}}"
-            if word
-            else in_latex(special)
-            if special
-            else "\\mid "
-            if bar
-            else "^{\\ast}"
-        )
-
-    return _SYMBOL_PARTS.sub(spell, text)
+    return _SYMBOL_PARTS.sub(_symbol_part, text)
 
 
 @lru_cache(maxsize=2048)
