@@ -64,7 +64,7 @@ VALUES = {
 TWO_WAYS = [
     "0·9", "12·5", "0.(3)", "0.1(6)", r"2\frac{1}{2}", r"2\frac{11}{12}", r"3 \tfrac34", "1 1/2", "-2 3/4", "1.5 e-3",
     "1.5e − 3", "ln 1/2", "ln 2π", "√2π", "sqrt 1/4", "log 10(100)", "1/2π", "2^1/2", "e^2π", "1 / 4×10²",
-    r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %",
+    r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %", "ln 2*3", "ln 2 × 10^3",
 ]  # fmt: skip
 FORMULAS = {
     "θ3*tanh(θ1*x1 + θ2*x2)": "(θ_3 * tanh((θ_1 * x_1) + (θ_2 * x_2)))",
@@ -147,6 +147,7 @@ def test_each_label_starts_a_reward():
 
 def test_spaces_in_a_list():
     assert [len(read_array(text)) for text in ("0 ln(2)", "ln(2) ln(3)", "½ ¼,", "1/2 1/4", "2 ln 2, 3")] == [2] * 5
+    assert written(read_array("1 ln(2)")) == ["1", "log(2)"]
     with pytest.raises(InputError, match="two ways"):
         read_array("2 ln 2")
 
@@ -177,6 +178,13 @@ def test_formulas(text, tree):
 def test_a_formula_must_show_where_its_exponent_ends(text):
     with pytest.raises(InputError, match="two ways"):
         parse(text, Style.FORMULA)
+
+
+@pytest.mark.parametrize("style", [Style.FORMULA, Style.WORKING])
+def test_only_a_space_takes_a_factor_out_of_a_denominator(style):
+    assert shown(parse("1/2 θ", style)) == "((1 / 2) * θ)"
+    with pytest.raises(InputError, match="two ways"):
+        parse("1/2θ", style)
 
 
 @pytest.mark.parametrize(("text", "tree"), LINES.items())
