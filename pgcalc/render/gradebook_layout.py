@@ -91,10 +91,9 @@ def _scores(script: Script, labels: list[str]) -> list[str]:
     return ["" if mark.verdict == "unmarked" and not mark.overridden else _cell(mark.score) for mark in marks]
 
 
-def gradebook_rows(marked: MarkedQuiz) -> list[list[object]]:
+def gradebook_rows(marked: MarkedQuiz) -> list[list[str]]:
     labels = [part.label for part in marked.quiz.parts]
-    header = [*marked.scripts[0].person.identifiers, "score", "out_of", *labels, "feedback", "review", "variant"]
-    rows: list[list[object]] = [[*header]]
+    rows = [[*marked.scripts[0].person.identifiers, "score", "out_of", *labels, "feedback", "review", "variant"]]
     for script in marked.scripts:
         totals, said = (_cell(script.score), _cell(marked.quiz.total)), (feedback(script), " ".join(script.review))
         rows.append([*script.person.identifiers.values(), *totals, *_scores(script, labels), *said, script.id])

@@ -142,7 +142,8 @@ def _passage(passage: Passage) -> str:
         line = "\\hspace*{\\fill}Answer: \\rule{7cm}{0.4pt}"
         slack = "\\vspace{0pt plus 2cm}"  # so that a page may end short, sooner than within a story
         return f"{text}\\par\\nopagebreak{slack}\\rule{{0pt}}{{{passage.room * 0.7:.1f}cm}}{line}"
-    return f"{{\\interlinepenalty=9999 {text}\\par}}\\penalty9999"  # a question stays with its givens and first part
+    # A question stays with its givens and first part, unless it is longer than a page.
+    return text + "\\nopagebreak" if passage.label else f"{{\\interlinepenalty=9999 {text}\\par}}\\penalty9999"
 
 
 def _paragraphs(block: Block) -> Iterator[str]:
