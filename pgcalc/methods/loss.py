@@ -20,6 +20,12 @@ from pgcalc.working.vector_terms import Entry, Softmax
 
 Column = tuple[Quantity, ...]
 RATIO = Line("ratio", "Ratio", "rₜ")
+CLIP_FRACTION = Line("clip_fraction", "Share clipped", "")
+_TOTALS = {  # by the heading of the column that each adds up
+    "e": Line("value_loss", "Value loss", "L_V"),
+    "H": Line("entropy", "Entropy", "H"),
+    "k": Line("kl", "KL", "KL"),
+}
 
 
 class Likelihoods(NamedTuple):
@@ -104,35 +110,26 @@ class Loss:
             cells["k"] = work.step(kl_estimate(work.step(Line("ref_ratio", "To reference", "ρₜ", term))))
         return cells
 
+    def _totals(self, work: Recorder, columns: Mapping[str, list[Step]]) -> list[Step]:
+        reduced = total if self.summed else mean
+        policy = work.step(Line("policy_loss", "Policy loss", "L_π", -reduced("Jₜ", columns["J"])))
+        others = [work.step(line.of(reduced(f"{c}ₜ", columns[c]))) for c, line in _TOTALS.items() if c in columns]
+        weighted = [step for step in others if step.kind in self.weights]
+        if self.clip:
+            outside = sum(isinstance(step.term, Clipped) and step.term.side({}) != 0 for step in columns["J"])
+            others.append(work.step(CLIP_FRACTION.of(count("outside", outside) / count("n", len(columns["J"])))))
+        terms = [self.weights[step.kind] * step for step in weighted]
+        loss = Sum(policy, *terms, negated=[False, *(step.kind == "entropy" for step in weighted)])
+        return [policy, *others, work.step(Line("loss", "Loss", "L", loss))]
+
     def work(self, work: Recorder) -> list[Step]:
         columns: dict[str, list[Step]] = defaultdict(list)
         for episode, signal_at in zip(self.batch, self.signal.over(work, self.batch, {}), strict=True):
             for t in episode.forwards(work, count_steps(self.batch)):
                 cells = self._row(work, episode, t, signal_at(t))
                 work.tabulate(cells)
-                for letter in cells.keys() & _KINDS.keys():
-                    columns[letter].append(work.steps[work.place.id(_KINDS[letter])])
+                for heading, cell in cells.items():
+                    if isinstance(cell, Step):
+                        columns[heading].append(cell)
         work.place = Place("The loss")
-        reduced = total if self.summed else mean
-        totals = [work.step(Line("policy_loss", "Policy loss", "L_π", -reduced("Jₜ", columns["J"])))]
-        totals += [work.step(line.of(reduced(f"{c}ₜ", columns[c]))) for c, line in _TOTALS.items() if columns[c]]
-        weighted = [step for step in totals if step.kind in self.weights]
-        terms, negated = [self.weights[s.kind] * s for s in weighted], [s.kind == "entropy" for s in weighted]
-        if self.clip:
-            outside = sum(isinstance(step.term, Clipped) and step.term.side({}) != 0 for step in columns["J"])
-            totals.append(
-                work.step(
-                    Line(
-                        "clip_fraction", "Share clipped", "", count("outside", outside) / count("n", len(columns["J"]))
-                    )
-                )
-            )
-        return [*totals, work.step(Line("loss", "Loss", "L", Sum(totals[0], *terms, negated=[False, *negated])))]
-
-
-_KINDS = {"J": "surrogate", "e": "value_error", "H": "entropy", "k": "kl"}
-_TOTALS = {
-    "e": Line("value_loss", "Value loss", "L_V"),
-    "H": Line("entropy", "Entropy", "H"),
-    "k": Line("kl", "KL", "KL"),
-}
+        return self._totals(work, columns)
