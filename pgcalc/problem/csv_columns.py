@@ -1,17 +1,21 @@
-"""A rollout's columns, from a CSV whose headings are givens."""
+"""A rollout's columns, from a CSV or a data frame's JSON whose headings are givens."""
 
 import csv
 import io
 import re
+from typing import Any
 
 from pgcalc.errors import InputError, quoted
 from pgcalc.problem.givens import GIVENS, canonical_key
 
-_HEADER = re.compile(r'\s*"?[A-Za-z][\w -]*"?(?:[,;\t]\s*"?[\w -]*"?)*\r?\n|\s*[,;\t].*\n')
+_HEADER = re.compile(r'\s*"?(?:Unnamed: 0|[A-Za-z][\w -]*)"?(?:[,;\t]\s*"?[\w -]*"?)*\r?\n|\s*[,;\t].*\n')
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
+_INDEXES = ("", "t", "step", "index", "unnamed:-0")
 # A CSV has a row for each step, so its headings are often singular.
 _HEADINGS = {
     "reward": "rewards", "value": "values", "return": "returns", "advantage": "advantages", "action": "taken",
     "next-value": "next-values", "terminated": "dones", "entropy": "entropies",
+    "terminations": "dones", "truncations": "truncated",
 }  # fmt: skip
 
 
@@ -19,43 +23,72 @@ def is_csv(text: str) -> bool:
     return bool(_HEADER.match(text))
 
 
+def _word(heading: str) -> str:
+    return heading.strip().casefold().replace("_", "-").replace(" ", "-")
+
+
 def _key(heading: str) -> str:
-    word = heading.strip().casefold().replace("_", "-").replace(" ", "-")
-    return canonical_key(_HEADINGS.get(word) or (f"{word}s" if f"{word}s" in GIVENS else word))
+    word = _word(heading).replace("logprob", "log-prob")
+    try:
+        return canonical_key(_HEADINGS.get(word) or (f"{word}s" if f"{word}s" in GIVENS else word))
+    except InputError:
+        raise InputError(
+            f"the column {quoted(heading)} is not one that pgcalc reads. Leave it out, or rename it: the usual ones "
+            "are rewards, values, next-values, dones, truncated, log-probs, old-log-probs and entropies."
+        ) from None
 
 
-def read_columns(text: str) -> dict[str, list[str] | str]:
-    """The values may run one row past the other columns. A column with no heading is an index."""
+def csv_table(text: str) -> list[tuple[str, list[str]]]:
+    """Each heading with its cells, less any empty ones at the end. An index is left out."""
     delimiter = max(",;\t", key=text.lstrip("\n").partition("\n")[0].count)
     try:
         header, *rows = [
             row for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True) if any(row)
-        ]
+        ] or [[]]
     except csv.Error as error:
         raise InputError(f"it is not valid CSV: {error}.") from None
     if any(any(row[len(header) :]) for row in rows):
         raise InputError("a row has more cells than the header. Put a vector in quotes.")
-    columns: dict[str, list[str] | str] = {}
-    lengths = {}
+    table = []
     for place, heading in enumerate(header):
-        if heading.strip().casefold() in ("", "t", "step", "index"):
-            continue
         cells = [row[place].strip() if place < len(row) else "" for row in rows]
         while cells and not cells[-1]:
             cells.pop()
-        lengths[heading] = len(cells)
-        if "" in cells or (key := _key(heading)) in columns:
-            raise InputError(
-                f"the column {quoted(heading)} {'has an empty cell' if '' in cells else 'is there twice'}."
-            )
         if delimiter == ";":  # as where a spreadsheet writes decimal commas
-            cells = [
-                cell.replace(",", ".") if re.fullmatch(r"-?\d+,\d+(?:[eE][-+]?\d+)?", cell) else cell for cell in cells
-            ]
-        columns[key] = (
-            ";".join(cell.strip("[]") for cell in cells) if key.endswith(("preferences", "scores")) else cells
-        )
-    steps = max((size for heading, size in lengths.items() if _key(heading) != "values"), default=0)
-    if short := [heading for heading, size in lengths.items() if size < steps]:
-        raise InputError(f"the column {quoted(short[0])} has an empty cell.")
+            cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
+        if _word(heading) not in _INDEXES:
+            table.append((heading, cells))
+    return table
+
+
+def read_columns(text: str) -> dict[str, list[str] | str]:
+    """The values may run one row past the other columns."""
+    table = csv_table(text)
+    steps = max((len(cells) for heading, cells in table if _key(heading) != "values"), default=0)
+    columns: dict[str, list[str] | str] = {}
+    for heading, cells in table:
+        if (key := _key(heading)) in columns:
+            raise InputError(f"the column {quoted(heading)} is there twice.")
+        if "" in cells or len(cells) < steps:
+            raise InputError(f"the column {quoted(heading)} has an empty cell.")
+        has_rows = key.endswith(("preferences", "scores"))
+        columns[key] = ";".join(cell.strip("[]") for cell in cells) if has_rows else cells
     return columns
+
+
+def from_frame(document: Any) -> Any:
+    """The columns in a data frame's JSON, which has a record for each row or an index in each column."""
+    if isinstance(document, list) and all(
+        isinstance(row, dict) and row.keys() == document[0].keys() for row in document
+    ):
+        frame = {heading: [row[heading] for row in document] for heading in document[0]}
+    elif isinstance(document, dict) and all(
+        isinstance(cells, dict) and all(map(str.isdecimal, cells)) for cells in document.values()
+    ):
+        frame = {heading: list(cells.values()) for heading, cells in document.items()}
+    else:
+        return document
+    keys = {_word(heading).removesuffix("s") for heading in frame}
+    if keys.isdisjoint(("reward", "return", "advantage")) or keys & {"find", "gamma", "alpha", "state"}:
+        return document  # a list of problems, or tables by state
+    return {_key(heading): cells for heading, cells in frame.items() if _word(heading) not in _INDEXES}

@@ -16,7 +16,7 @@ from typing import IO, Any, cast
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, printable, quoted
-from pgcalc.problem.csv_columns import is_csv, read_columns
+from pgcalc.problem.csv_columns import from_frame, is_csv, read_columns
 from pgcalc.problem.problem import Problem, read_output, read_problem
 
 # With its line number from JSON Lines, and with None from any other file.
@@ -110,7 +110,7 @@ def read_document(text: str) -> Any:
         raise InputError(f"it holds more than {limits.FILE_VALUES:,} values, which is the limit.")
     try:
         if re.match(r"(?:\s*(?:#|//).*\n)*[\s\[]*\{", text):
-            return json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_no_repeats)
+            return from_frame(json.loads(text, parse_float=str, parse_constant=str, object_pairs_hook=_no_repeats))
         if is_csv(text):
             return read_columns(text)
         return tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))

@@ -75,6 +75,7 @@ def test_group_baselines():
         "rewards,values,dones\n1,2,0\n1,3,1\n4,1,0\n,6,\n",
         "\ufeff,Reward,Value,Done\r\n0,1.0,2.0,False\r\n1,1.0,3.0,True\r\n2,4.0,1.0,False\r\n3,,6.0,\r\n",
         "rewards;values;dones\n1,0;2;0\n1;3,0;1\n4;1;0\n;6;\n",
+        "Unnamed: 0,rewards,values,terminations\n0,1,2,0\n1,1,3,1\n2,4,1,0\n3,,6,\n",
     ],
 )
 def test_columns_from_a_csv(cli, text):
@@ -228,3 +229,19 @@ def test_an_update_from_stated_columns_names_its_rules():
 
 def test_an_empty_cell_is_not_filled_in(cli):
     assert "empty cell" in cli("loss --from c.csv", files={"c.csv": "advantages,probs\n2,0.5\n,0.4\n"}).err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"reward":{"0":1.0,"1":4.0},"value":{"0":2.0,"1":1.0},"done":{"0":false,"1":true}}',
+        '[{"rewards":1.0,"values":2.0,"dones":false},{"rewards":4.0,"values":1.0,"dones":true}]',
+    ],
+)
+def test_columns_from_a_data_frames_json(cli, text):
+    ran = cli("advantage --from frame.json --gamma 0.5 --lambda 1 --quiet", files={"frame.json": text})
+    assert ran.out.split() == ["1", "3"]
+
+
+def test_an_unknown_column_is_named(cli):
+    assert 'the column "obs" is not one' in cli("return --from c.csv", files={"c.csv": "obs,rewards\n2,1\n"}).err
