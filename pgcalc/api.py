@@ -124,8 +124,11 @@ class Solution(Output):
 
         marker = self.marker(places, tolerance)
         if isinstance(answers, str):
+            from pgcalc.marking.dumps import dumped, mark_dump
             from pgcalc.sheets.sheet import mark_sheet
 
+            if table := dumped(marker.names, answers):
+                return Report(self.working, mark_dump(marker, table))
             return SheetReport(self.working, mark_sheet(marker, answers))
         if isinstance(answers, Mapping):
             read = [each for name, value in answers.items() for each in named_answers(marker.names, str(name), value)]

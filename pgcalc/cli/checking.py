@@ -9,6 +9,7 @@ from pgcalc.cli.printer import Printer
 from pgcalc.cli.solving import WRONG_ANSWER
 from pgcalc.errors import InputError, about
 from pgcalc.marking.classes import mark_class
+from pgcalc.marking.dumps import dumped
 from pgcalc.marking.register import find_header, read_register
 from pgcalc.marking.spreadsheets import csv_text, is_workbook
 from pgcalc.problem.files import decoded, file_label, is_quiz, load_document, problem_in, read_bytes
@@ -35,8 +36,8 @@ def check(request: Request) -> int:
     marker = solution.marker(**standard)
     with about(file_label(path)):
         data = read_bytes(path, limits.CLASS_BYTES)
-        tabular = is_workbook(data) or Path(path).suffix.casefold() in (".csv", ".tsv")
-        if not tabular and not find_header(text := decoded(data, limits.CLASS_BYTES)):
+        is_class = is_workbook(data) or find_header(text := decoded(data, limits.CLASS_BYTES))
+        if not is_class and (Path(path).suffix.casefold() not in (".csv", ".tsv") or dumped(marker.names, text)):
             if printer.format == "csv":
                 raise InputError('--format csv is for a class, whose header row has a "student" column.')
             report = solution.check(text, **standard)

@@ -7,10 +7,11 @@ from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import Key, Mark
 from pgcalc.marking.judgement import Judgement
 from pgcalc.marking.rules import Rules
+from pgcalc.working.notation import Notation
 from pgcalc.working.steps import Place, Step, Working
 from pgcalc.working.vector_terms import Stack
 
-_MOST_BY_HAND = 40
+MOST_BY_HAND = 40
 _ROLLOUT_KEYS = {"dones", "truncated", "next-values", "normalize"}
 
 
@@ -23,7 +24,7 @@ def grouped(working: Working, rules: Rules, answers: Sequence[Answer]) -> list[l
     for answer in answers:
         if answer.step.place.t is not None and type(answer.step.value) is not tuple and answer.step.choice is None:
             groups[answer.step.kind].append(answer)
-    columns = {kind: rows for kind, rows in groups.items() if len(rows) > (1 if is_a_programs else _MOST_BY_HAND)}
+    columns = {kind: rows for kind, rows in groups.items() if len(rows) > (1 if is_a_programs else MOST_BY_HAND)}
     found = []
     for answer in answers:
         rows = columns.get(answer.step.kind, []) if answer.step.place.t is not None else []
@@ -44,6 +45,9 @@ def mark_column(key: Key, rules: Rules, rows: Sequence[Answer], earlier: Sequenc
         return [each if each.passes else mark._replace(answer=each.answer) for each in marks]
     first, last = (rows[at].step.place.t for at in (off[0], off[-1])) if off else (None, None)
     extent = f"Row {first} is the first of {len(off):,} that differ, and row {last} the last."
+    if len(off) > 1:  # sums carry an error backwards, fading, so its source is seldom the first row
+        worst = rows[max(off, key=lambda at: judgement.entries[at].error(judgement.true[at]))]
+        extent += f" Row {worst.step.place.t} differs most: {worst.text}, not {worst.right(Notation())}."
     reasons = (extent if len(off) > 1 else f"Only row {first} differs.", *(mark.reasons if mark.slips else ()))
     for at in off[1:] if mark.slips else ():
         marks[at] = Mark(rows[at], "follow-through", (f"It has the same slip as row {first}, which counts once.",))

@@ -21,6 +21,7 @@ from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Term
 
 _LONGEST_WORKING = 60
+_PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss")
 
 
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:
@@ -101,6 +102,10 @@ def where_to_look(attempt: Attempt, route: Route) -> str:
         return f"{which}It is close, but a fraction must be exact. Give its value as a decimal."
     searched = "No single slip gives this." if route.is_searched else "The working is too long to search for slips."
     unanswered = sorted(route.steps[1:], key=route.formulas.order.__getitem__)[-4:]
+    if route.is_long:  # a program's, for which one row would show little
+        kinds = dict.fromkeys(each.kind for each in reversed(route.steps[1:]) if each.kind in _PROGRAMS_OWN)
+        if kinds:
+            return f"{which}{searched} To narrow it down, enter {listed(kinds)}."
     if not unanswered:
         return f"{which}{searched} Check the arithmetic in this step."
     return f"{which}{searched} To narrow it down, enter {listed(each.id for each in unanswered)}."

@@ -152,9 +152,10 @@ class Judgement(Attempt):
             return slipped
         if self._is_near:
             return Mark(answer, "rounding", ("It is within 2 in the last place.",))
-        if self.habit and self._may_be_rounding and self._is_honest(Habit(2, 3)):
+        route = self.key.route(self.step, self.whole_paper)
+        if self.habit and not route.is_long and self._may_be_rounding and self._is_honest(Habit(2, 3)):
             return Mark(answer, "wrong", ("It is close. Keep as many places in the working as you give at the end.",))
-        return Mark(answer, "wrong", (hints.where_to_look(self, self.key.route(self.step, self.whole_paper)),))
+        return Mark(answer, "wrong", (hints.where_to_look(self, route),))
 
     def _doubted(self, mark: Mark, later: Sequence[Answer]) -> Mark:
         if not self.is_number or (mark.verdict == "correct" and self._is_beyond_doubt):

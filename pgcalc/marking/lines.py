@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pgcalc.errors import about
+from pgcalc.errors import InputError, about
 from pgcalc.marking.answers import EQUALS, Answer, read_answer, without_remarks
 from pgcalc.marking.names import StepNames
 from pgcalc.problem.numbers import read_typed
@@ -48,6 +48,8 @@ def named_answers(names: StepNames, name: str, value: Any) -> list[Answer]:
         if len(entries) == len(series) and not isinstance(entries[0], list):
             texts = [str(entry.value if entry.digits is None else entry.digits) for entry in entries]
             return [read_answer(target, text) for target, text in zip(series, texts, strict=True)]
+        if len(entries) > 1 and not isinstance(entries[0], list):
+            raise InputError(f"{name} has {len(entries):,} entries, but there are {len(series):,} steps.")
     return [read_answer(names.find(name) if name else names.first_result(), value)]
 
 

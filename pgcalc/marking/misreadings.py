@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
+from pgcalc.marking.operations import rough
 from pgcalc.marking.slips import SLIPS, Slip, convention
 from pgcalc.working.scalars import ONE, ZERO, Scalar
 from pgcalc.working.steps import Working
@@ -34,7 +35,7 @@ _DIVISORS = {
     "population": _bug("n-for-n-minus-one", "You divided the variance by n, as NumPy's std does, and not by n - 1."),
     "sample": _bug("n-minus-one-for-n", "You divided the variance by n - 1, as PyTorch's std does, and not by n."),
 }
-_BUGS = _ENTROPY, _NO_BOOTSTRAP, _CUT_AS_END, _IGNORED, _SHIFTED, _RUNS_ON, _VALUED, _CUT_IGNORED = (
+_BUGS = _ENTROPY, _NO_BOOTSTRAP, _CUT_AS_END, _IGNORED, _SHIFTED, _RUNS_ON, _VALUED, _CUT_IGNORED, _NEXT_ROW = (
     _bug("entropy-sign", "You gave the entropy term the wrong sign. It is a bonus, so a loss subtracts it."),
     _bug("no-bootstrap", "You left out the value after the last step, though its episode goes on."),
     _bug("time-limit-as-terminal", "You took a time limit as terminal. The sum stops, but the next value counts."),
@@ -43,6 +44,7 @@ _BUGS = _ENTROPY, _NO_BOOTSTRAP, _CUT_AS_END, _IGNORED, _SHIFTED, _RUNS_ON, _VAL
     _bug("dones-ignored", "You masked the next value at each done flag, but let the sum run on past it."),
     _bug("terminal-bootstrapped", "You stopped the sum at each done flag, but kept the next value, which is 0."),
     _bug("time-limit-ignored", "You let the sum run on past a time limit, into the next episode."),
+    _bug("value-after-reset", "At a time limit you took the next row's value, which belongs to the next episode."),
 )
 # fmt: on
 NAMED = [*SLIPS, *_UPDATES.values(), *_TRACES.values(), *_DIVISORS.values(), *_BUGS]
@@ -69,13 +71,33 @@ def misreadings(working: Working) -> Iterator[tuple[Slip, Givens]]:
         yield from _of_rollout(givens)
 
 
-def _of_rollout(givens: Givens) -> Iterator[tuple[Slip, Givens]]:
-    rows = len(givens["rewards"])
-    never = [False] * rows
+def _columns(givens: Givens) -> tuple[list[bool], list[bool], Sequence[Scalar], list[Scalar]]:
+    """The done flags, the time limits, the values and the next values, of which the last may be missing."""
+    never = [ZERO] * len(givens["rewards"])
     dones, cuts = ([flag is ONE for flag in givens.get(key, never)] for key in ("dones", "truncated"))
-    ends = [done or cut for done, cut in zip(dones, cuts, strict=True)]
     values = givens["values"] if type(givens.get("values")) is tuple else ()
     ahead = [*givens.get("next-values", values[1:]), *([givens["next-value"]] if "next-value" in givens else [])]
+    return dones, cuts, values, ahead
+
+
+def rough_gae(givens: Givens) -> dict[str, float]:
+    """GAE's steps by id, in floats, for trying bugs on a long rollout. Empty if the givens are not its columns."""
+    if not givens.keys() >= {"rewards", "gamma", "lambda"} or type(givens.get("values")) is not tuple:
+        return {}
+    dones, cuts, values, ahead = _columns(givens)
+    gamma, trace, advantage, steps = rough(givens["gamma"]), rough(givens["lambda"]), 0.0, {}
+    for t in reversed(range(len(dones))):
+        steps[f"V_next_{t}"] = following = 0.0 if dones[t] or t >= len(ahead) else rough(ahead[t])
+        steps[f"target_{t}"] = target = rough(givens["rewards"][t]) + gamma * following
+        steps[f"delta_{t}"] = delta = target - rough(values[t])
+        steps[f"advantage_{t}"] = advantage = delta if dones[t] or cuts[t] else delta + gamma * trace * advantage
+    return steps
+
+
+def _of_rollout(givens: Givens) -> Iterator[tuple[Slip, Givens]]:
+    dones, cuts, values, ahead = _columns(givens)
+    rows = len(dones)
+    never, ends = [False] * rows, [done or cut for done, cut in zip(dones, cuts, strict=True)]
     goes_on, ahead = len(ahead) >= rows, [*ahead, ZERO][:rows]
 
     def given(dones: Sequence[bool], cuts: Sequence[bool] = (), ahead: Sequence[Scalar] = ()) -> Givens:
@@ -100,3 +122,13 @@ def _of_rollout(givens: Givens) -> Iterator[tuple[Slip, Givens]]:
         yield _CUT_IGNORED, given(dones)
     if any(cuts) and any(dones):
         yield _IGNORED, given(never, cuts)
+    # Most programs keep one flag for both kinds of end, and take each next value from the next row.
+    below = [*values[1:rows], *ahead[-1:]]
+    if any(cuts):
+        yield _SHIFTED, given([False, *ends[:-1]], ahead=below)
+        yield _SHIFTED, given([*ends[1:], ends[-1]], ahead=below)
+    if values and below != ahead:
+        yield _IGNORED, given(never, ahead=below)
+        yield _NEXT_ROW, given(dones, cuts, below)
+    if any(cuts) and below != ahead:
+        yield _CUT_IGNORED, given(dones, ahead=below)

@@ -157,6 +157,11 @@ def surrogate(clipped: bool, formulas: Formulas, step: Step, term: Term) -> Term
     return ratio * signal
 
 
+def larger_surrogate(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    sides = [side for clipped in (True, False) if (side := surrogate(clipped, formulas, step, term))]
+    return max(sides, key=lambda side: decimal(side.evaluate({})), default=None)
+
+
 def in_other_state(shift: int, formulas: Formulas, step: Step, term: Term) -> Term:
     """Each look-up by state, in the state that is `shift` rows further on."""
     givens = formulas.working.givens

@@ -108,7 +108,7 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
         return with_parts(term, *constants).evaluate({})
 
     if type(arrays.entries(values[0])[0]) is float:
-        return each(rough, at(["low"] * len(values)))
+        return term.on_floats(*values) if hasattr(term, "on_floats") else each(rough, at(["low"] * len(values)))
     ends = [
         ("low", "high") if any(a.low < a.high for a in arrays.entries(value) if type(a) is Span) else ("low",)
         for value in values

@@ -1,5 +1,6 @@
 """The way to one step, and the slips that can be made along it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
@@ -10,12 +11,14 @@ from pgcalc import limits
 from pgcalc.errors import InputError
 from pgcalc.marking.edits import SEARCHED, Change, Editor
 from pgcalc.marking.formulas import Formulas
-from pgcalc.marking.misreadings import misreadings
+from pgcalc.marking.misreadings import misreadings, rough_gae
+from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import Line, Paper, Replay, Values
 from pgcalc.marking.screen import Compilation, Screen, Variant
 from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
 from pgcalc.solver import solve
 from pgcalc.working import arrays
+from pgcalc.working.scalars import rational
 from pgcalc.working.steps import Step, Working
 from pgcalc.working.terms import Constant, Term
 
@@ -159,6 +162,10 @@ def _as_in(other: Working, formulas: Formulas, step: Step, term: Term) -> Term |
     return formulas.of(theirs) if len(other.steps) <= _LONG else Constant(theirs.value)
 
 
+def _as_floats(values: dict[str, float], formulas: Formulas, step: Step, term: Term) -> Term | None:
+    return Constant(rational(*values[step.id].as_integer_ratio())) if step.id in values else None
+
+
 class Misreadings:
     """Each is solved when it is first wanted, and once for all the students."""
 
@@ -170,15 +177,27 @@ class Misreadings:
         working = self.formulas.working
         for place, (slip, changes) in enumerate(misreadings(working)):
             if place not in self._solved:
-                self._solved[place] = self._made(slip, working.givens | changes)
+                self._solved[place] = self._made(slip, changes)
             if made := self._solved[place]:
                 yield made
 
-    def _made(self, slip: Slip, givens: dict[str, Any]) -> Slip | None:
+    @cached_property
+    def _is_long_gae(self) -> bool:
+        """Whether floats give this working's own advantages, and so can stand in for solving it again."""
+        steps = self.formulas.working.steps
+        floats = rough_gae(self.formulas.working.givens) if len(steps) > _LONG else {}
+        return "advantage_0" in floats.keys() & steps.keys() and all(
+            math.isclose(floats[id], rough(steps[id].value), rel_tol=1e-12, abs_tol=1e-10)
+            for id in floats.keys() & steps.keys()
+        )
+
+    def _made(self, slip: Slip, changes: dict[str, Any]) -> Slip | None:
+        working = self.formulas.working
+        givens = {key: value for key, value in (working.givens | changes).items() if value is not None}
+        if "dones" in changes and self._is_long_gae:
+            return slip._replace(edit=partial(_as_floats, rough_gae(givens)))
         try:
-            other = solve(
-                self.formulas.working.command, {key: value for key, value in givens.items() if value is not None}
-            )
+            other = solve(working.command, givens)
         except InputError:
             return None
         if len(other.steps) <= _LONG:

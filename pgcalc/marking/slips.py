@@ -8,7 +8,7 @@ from pgcalc.marking import mistaken as way
 from pgcalc.marking import mistaken_scores as score
 from pgcalc.marking.formulas import Formulas
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Term
+from pgcalc.working.terms import Term, as_term
 
 # From a step and its right formula, the mistaken formula; or None, or the same one, where the slip cannot be made.
 Edit: TypeAlias = Callable[[Formulas, Step, Term], Term | None]
@@ -61,6 +61,10 @@ LOSS_SLIPS = [
     *_ways("clip-without-min", "You clipped the ratio but left out the min, so the clip binds on both sides.",
            ("surrogate",), partial(way.surrogate, True), throughout=True),
     *_ways("no-clip", "You left out the clip.", ("surrogate",), partial(way.surrogate, False), throughout=True),
+    *_ways("max-for-min", "You took the larger of the two terms. The max goes with a loss, after both are negated.",
+           ("surrogate",), way.larger_surrogate, throughout=True),
+    *_ways("ratio-inverted", "You took π_old/π. The ratio is π/π_old, or exp(ln π - ln π_old).",
+           ("ratio",), lambda formulas, step, term: as_term(1) / term, throughout=True),
     *_ways("half-value-loss", "You halved the value loss, as CleanRL does. Here it is the plain squared error.",
            ("value_loss",), lambda formulas, step, term: term / 2),
 ]

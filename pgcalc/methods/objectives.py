@@ -51,6 +51,11 @@ class Clipped(Term):
         r = self.clipped(changed) if self.binds(changed) else self.parts[0].evaluate(changed)
         return mul(r, self.parts[1].evaluate(changed))
 
+    @staticmethod
+    def on_floats(r: float, signal: float, epsilon: float) -> float:
+        """For marking, which tries every slip at every row of a rollout."""
+        return min(r * signal, min(max(r, 1 - epsilon), 1 + epsilon) * signal)
+
     def write(self, n: Notation) -> Ink:
         r, signal, epsilon = (part.write(n) for part in self.parts)
         if n.numbers:

@@ -40,5 +40,5 @@ def algorithm_along_rewards(givens: Ledger, lone: bool) -> str:
     if lone or givens.any_of("algorithm", *_ONE_STEP_FORMS):
         bootstraps = choose_algorithm(givens, whole_episodes=False) == "actor-critic"
     else:
-        bootstraps = bool(givens.any_of("lambda", "n-step")) and "returns" not in givens
+        bootstraps = bool(givens.any_of("lambda", "n-step")) and ("rewards" in givens or "returns" not in givens)
     return "actor-critic" if bootstraps else "reinforce-baseline"

@@ -83,6 +83,8 @@ def advantage(givens: Ledger) -> Outline:
     if not givens.any_of(*CRITIC_KEYS, "baseline", "normalize", "advantages"):
         raise MissingGiven("advantage needs --q, or a return to compare with --value, --values, --w or --baseline.")
     algorithm = algorithm_along_rewards(givens, run.first.lone) if givens.any_of(*CRITIC_KEYS) else "reinforce"
-    signal = AsAdvantage(signals.read_signal(run, algorithm))
+    # A saved rollout holds its program's own advantages, which are what is in doubt.
+    afresh = "rewards" in givens and bool(givens.any_of(*CRITIC_KEYS))
+    signal = AsAdvantage(signals.read_signal(run, algorithm, afresh=afresh))
     heading = "Generalised advantage estimates" if "lambda" in givens.used else "Advantage"
     return _outline(run, signals.standardised(run, signal), heading)

@@ -27,8 +27,10 @@ def unless_stated(run: Experience, key: str, otherwise: Callable[[], Signal]) ->
     return signal
 
 
-def read_signal(run: Experience, algorithm: str, critic_learns_as_it_goes: bool = False) -> Signal:
-    stated = "advantages" in run.givens
+def read_signal(
+    run: Experience, algorithm: str, critic_learns_as_it_goes: bool = False, afresh: bool = False
+) -> Signal:
+    stated = "advantages" in run.givens and not afresh
     if algorithm == "actor-critic" and not stated:
         return read_gae(run, critic_learns_as_it_goes) if "lambda" in run.givens else td_errors(run)
     returns = stated_column(run, "advantages", signals.ADVANTAGE) if stated else monte_carlo(run)

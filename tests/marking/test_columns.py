@@ -1,5 +1,6 @@
 """A program's advantages and loss. Each buggy program is written out here in plain floats."""
 
+import json
 import math
 import random
 import statistics
@@ -114,7 +115,17 @@ def test_the_other_divisor(asked, spread, bug):
 
 @pytest.mark.parametrize("rows", [10, 120])
 @pytest.mark.parametrize(
-    "bug", [None, "clip-without-min", "no-clip", "entropy-sign", "half-value-loss", "dones-ignored"]
+    "bug",
+    [
+        None,
+        "clip-without-min",
+        "no-clip",
+        "max-for-min",
+        "ratio-inverted",
+        "entropy-sign",
+        "half-value-loss",
+        "dones-ignored",
+    ],
 )
 def test_a_programs_loss(bug, rows):
     draw, problem = random.Random(1), rollout(rows)
@@ -123,10 +134,84 @@ def test_a_programs_loss(bug, rows):
     problem |= {"entropies": entropies, "clip": 0.2, "entropy-coef": 0.01, "value-coef": 0.5}
     signals, surrogates = gae(problem, bug), []
     for ratio, signal in zip((math.exp(a - b) for a, b in zip(old, new, strict=True)), signals, strict=True):
+        ratio = 1 / ratio if bug == "ratio-inverted" else ratio
         both = ratio * signal, min(max(ratio, 0.8), 1.2) * signal
-        surrogates.append({"no-clip": both[0], "clip-without-min": both[1]}.get(bug, min(both)))
+        surrogates.append(
+            {"no-clip": both[0], "clip-without-min": both[1], "max-for-min": max(both)}.get(bug, min(both))
+        )
     loss = -statistics.mean(surrogates)
     loss += (0.25 if bug == "half-value-loss" else 0.5) * statistics.mean(a * a for a in signals)
     loss += (0.01 if bug == "entropy-sign" else -0.01) * statistics.mean(entropies)
     found = wrong(problem, {"loss": loss}, tolerance=1e-6)
     assert [mark["slips"][0] for mark in found.values()] == ([bug] if bug else [])
+
+
+@pytest.mark.parametrize("rows", [20, 120])
+@pytest.mark.parametrize("bug", ["dones-ignored", "dones-off-by-one", "time-limit-ignored", "value-after-reset"])
+def test_a_program_that_takes_each_next_value_from_the_next_row(bug, rows):
+    problem = rollout(rows)
+    theirs = problem | {"next-values": [*problem["values"][1:], problem["next-values"][-1]]}
+    if bug == "dones-off-by-one":
+        theirs |= {"dones": list(map(max, problem["dones"], problem["truncated"])), "truncated": [0] * rows}
+    (mark,) = wrong(problem, {"advantages": gae(theirs, bug)}, tolerance=1e-5).values()
+    assert mark["slips"][0] == bug
+
+
+def test_a_long_rollout_is_not_solved_again_for_each_bug(monkeypatch):
+    monkeypatch.delattr("pgcalc.marking.route.solve")
+    problem = rollout(120)
+    (mark,) = wrong(problem, {"advantages": gae(problem, "time-limit-ignored")}, tolerance=1e-5).values()
+    assert mark["slips"] == ["time-limit-ignored"]
+
+
+def as_csv(columns):
+    return "\n".join(",".join(map(str, row)) for row in [columns, *zip(*columns.values(), strict=True)])
+
+
+DUMPS = {
+    "line.txt": lambda column: f"advantages = {column}",
+    "savetxt.txt": lambda column: "".join(f"{a:.18e}\n" for a in column),
+    "indented.json": lambda column: json.dumps({"gamma": 0.9, "advantages": column}, indent=1),
+    "pandas.csv": lambda column: as_csv({"": range(len(column)), "advantage": column}),
+}
+
+
+@pytest.mark.parametrize(("name", "rows"), [*((name, 50) for name in DUMPS), ("line.txt", 2048)])
+def test_a_column_in_an_answer_file(cli, name, rows):
+    problem = rollout(rows)
+    column = gae(problem)
+    column[41] += 0.0137
+    files = {"p.json": json.dumps(problem), name: DUMPS[name](column)}
+    said = cli(f"check p.json {name} --tolerance 1e-5", files=files).out
+    assert "Only row 41 differs" in said and f"{rows - 1} of {rows}" in said
+
+
+@pytest.mark.parametrize("own", ["advantages", "returns"])
+def test_a_saved_rollout_is_not_taken_at_its_word(cli, own):
+    problem = rollout(10)
+    columns = {key: value for key, value in problem.items() if isinstance(value, list)}
+    theirs = gae(problem, "time-limit-as-terminal")
+    returns = [a + value for a, value in zip(theirs, problem["values"], strict=True)]
+    files = {"own.csv": as_csv(columns | {own: theirs if own == "advantages" else returns})}
+    files["mine.csv"] = as_csv(columns | {"advantages": theirs})
+    said = cli("check own.csv mine.csv --find advantage --gamma 0.9 --lambda 0.8 --tolerance 1e-5", files=files).out
+    assert "You took a time limit as terminal" in said and "Not checked" in said
+
+
+def test_a_column_of_the_wrong_length():
+    with pytest.raises(pgcalc.InputError, match="9 entries, but there are 10 steps"):
+        wrong(rollout(10), {"advantages": [0.5] * 9})
+
+
+def test_a_long_loss_that_is_off_is_not_put_down_to_rounding():
+    problem = rollout(120) | {"find": "loss", "ratios": [1.1] * 120, "value-coef": 0.5}
+    signals = gae(problem)
+    loss = -1.1 * statistics.mean(signals) + 0.5 * statistics.mean(a * a for a in signals)
+    hint = wrong(problem, {"loss": loss + 0.00373}, tolerance=1e-6)["loss"]["hint"]
+    assert hint.startswith("No single slip") and "advantage" in hint and "_119" not in hint
+
+
+def test_the_row_that_differs_most_is_where_the_bug_is():
+    problem = rollout(90)
+    (mark,) = wrong(problem, {"advantages": gae(problem, "no-bootstrap")}, tolerance=1e-5).values()
+    assert "Row 85 is the first" in mark["hint"] and "Row 89 differs most" in mark["hint"]
