@@ -14,7 +14,7 @@ from pgcalc.methods.recorder import Breakdown, Line, Recorder, Stated
 from pgcalc.working import vector_terms
 from pgcalc.working.arrays import Value, one_hot, total
 from pgcalc.working.notation import Ink, Notation
-from pgcalc.working.precision import holds_symbol, settle, sign
+from pgcalc.working.precision import differs, holds_symbol, settle, sign
 from pgcalc.working.scalars import ONE, ZERO, add, sub
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Changed, Exp, Ln, Named, Quantity, Series, Term
@@ -191,7 +191,7 @@ class Sigmoid(Discrete):
 
 
 def is_distribution(pi: Value) -> bool:
-    return all(sign(chance) != -1 for chance in pi) and not sign(settle(sub(total(pi), ONE)))
+    return all(sign(chance) != -1 for chance in pi) and not differs(total(pi), ONE)
 
 
 class NotNormalised(ArithmeticError):

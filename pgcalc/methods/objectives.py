@@ -36,6 +36,9 @@ class Clipped(Term):
         r, low, high = map(decimal, (self.parts[0].evaluate(changed), *self.limits(changed)))
         return (r > high) - (r < low)
 
+    def at_an_end(self) -> bool:
+        return decimal(self.parts[0].evaluate({})) in map(decimal, self.limits({}))
+
     def binds(self, changed: Changed) -> bool:
         """The min takes the clipped term only where r has already moved the way that Â favours."""
         side, signal = self.side(changed), self.parts[1].evaluate(changed)

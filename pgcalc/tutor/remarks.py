@@ -5,11 +5,13 @@ from decimal import Decimal
 from itertools import islice
 
 from pgcalc.errors import listed
+from pgcalc.methods.acting import InState, Probabilities
 from pgcalc.methods.ascent import Ascent
+from pgcalc.methods.batch import Action
 from pgcalc.methods.discrete import is_distribution
 from pgcalc.methods.gaussian import Gaussian
 from pgcalc.methods.objectives import Clipped
-from pgcalc.methods.running import Worked
+from pgcalc.methods.running import Plan, Worked
 from pgcalc.methods.update import Update
 from pgcalc.question.question import Question
 from pgcalc.tutor.step_notes import number
@@ -46,17 +48,25 @@ def _stated_values(question: Question, worked: Worked) -> Iterator[Note]:
             yield f"The stated {key} is used, so {no_effect(others)}"
 
 
+def _typed_actions(plan: Plan) -> list[Action | None]:
+    if isinstance(plan, Ascent):
+        return [action for episode in plan.batch for action in episode.actions]
+    return [plan.action] if isinstance(plan, InState | Probabilities) else []
+
+
 def _steering(question: Question, worked: Worked) -> Iterator[Note]:
     plan = question.outline.plan
     if question.outline.lane and isinstance(getattr(plan, "policy", None), Gaussian):
-        typed = (
-            [a for episode in plan.batch for a in episode.actions]
-            if isinstance(plan, Ascent)
-            else [getattr(plan, "action", None)]
-        )
-        drawn = [step for step in worked.steps.values() if step.kind == "action"]
-        if any(_size(action.value) > 1 for action in typed + drawn if isinstance(action, Quantity)):
+        actions = [*_typed_actions(plan), *(step for step in worked.steps.values() if step.kind == "action")]
+        if any(_size(action.value) > 1 for action in actions if isinstance(action, Quantity)):
             yield "An action lies outside the steering range [-1, 1]. It is used as it is, not clipped."
+
+
+def _keeps_growing(changes: list[Decimal]) -> bool:
+    """Whether the largest change more than doubles from each third of a run to the next."""
+    n = len(changes)
+    first, middle, last = (max(changes[k * n // 3 : (k + 1) * n // 3], default=0) for k in range(3))
+    return 0 < 4 * first < 2 * middle < last
 
 
 def _divergence(plan: Update, worked: Worked) -> Iterator[Note]:
@@ -67,10 +77,7 @@ def _divergence(plan: Update, worked: Worked) -> Iterator[Note]:
             continue
         kind = final.kind.replace("_new", "_step")
         changes = [_size(s.value) for s in worked.steps.values() if s.kind == kind and s.place.t is not None]
-        first, middle, last = (
-            max(changes[k * len(changes) // 3 : (k + 1) * len(changes) // 3], default=0) for k in range(3)
-        )
-        if 0 < 4 * first < 2 * middle < last and plan.timing in ("sequential", "per-episode"):
+        if _keeps_growing(changes) and plan.timing in ("sequential", "per-episode"):
             flag = "--alpha-w" if kind == "w_step" else "--alpha"
             yield (
                 f"The run diverges: its changes keep growing, and {final.symbol} is over {_DIVERGENCE_FACTOR:,} "
@@ -88,40 +95,34 @@ def _variances(worked: Worked) -> Iterator[Note]:
             yield f"Here {name} is worse than no baseline: it raises the variance. Only b* is sure to give the least."
 
 
-def _special_cases(question: Question, worked: Worked) -> Iterator[Note]:
-    givens = question.givens
-    if not givens.keys() & {"clip", "normalize", "natural", "model", "old-pi"}:
-        return
+def _edge_cases(question: Question, worked: Worked) -> Iterator[Note]:
+    """Steps where the mathematics leaves a choice, or has left its domain."""
+    if not question.givens.keys() & {"clip", "normalize", "natural", "model"}:
+        return  # a long working is not searched in vain
     for step in worked.steps.values():
-        when = "" if step.place.t is None else f" at t = {step.place.t}"
-        if isinstance(step.term, Clipped) and decimal(step.term.parts[0].evaluate({})) in map(
-            decimal, step.term.limits({})
-        ):
+        if isinstance(step.term, Clipped) and step.term.at_an_end():
+            when = "" if step.place.t is None else f" at t = {step.place.t}"
             yield f"The ratio{when} is exactly at an end of its range, where the gradient still flows, as in PyTorch."
         if step.kind == "signal_spread" and not sign(step.value):
             yield "The signals are all equal, so each becomes 0."
         if isinstance(step.term, Solution) and step.term.singular:
             yield "F is singular, so the direction is the shortest d that brings F d as near to g as it can be."
-        if step.kind == "pi_new" and givens.get("policy") == "direct" and not is_distribution(step.value):
-            yield (
-                "The step takes θ to where the model gives ",
-                number(step.value),
-                ", which is not a distribution. Lower --alpha.",
-            )
-    if (
-        question.command == "policy"
-        and "pi" in worked.steps
-        and "old_pi" in worked.steps
-        and type(worked.steps["pi"].value) is tuple
-    ):
-        for id in sorted({"ratio", "kl_old_new", "kl_new_old"} - worked.steps.keys()):
+        if step.kind == "pi_new" and question.givens.get("policy") == "direct" and not is_distribution(step.value):
+            ending = ", which is not a distribution. Lower --alpha."
+            yield "The step takes θ to where the model gives ", number(step.value), ending
+
+
+def _left_out(question: Question, worked: Worked) -> Iterator[Note]:
+    steps = worked.steps
+    if question.command == "policy" and {"pi", "old_pi"} <= steps.keys() and type(steps["pi"].value) is tuple:
+        for id in sorted({"ratio", "kl_old_new", "kl_new_old"} - steps.keys()):
             yield f"{id} is left out: an action with probability 0 makes it infinite."
 
 
 def remarks(question: Question, worked: Worked) -> list[Note]:
     plan = question.outline.plan
     notes = [*question.notes, *_stated_values(question, worked), *_steering(question, worked), *_variances(worked)]
-    notes += islice(_special_cases(question, worked), _MOST_OF_A_KIND)
+    notes += [*islice(_edge_cases(question, worked), _MOST_OF_A_KIND), *_left_out(question, worked)]
     if isinstance(plan, Update) and not plan.batch[0].lone:
         notes += _divergence(plan, worked)
     return [*notes, no_effect(question.unused)] if question.unused else notes
