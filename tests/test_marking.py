@@ -288,3 +288,9 @@ def test_a_slip_is_named_wherever_it_changes_the_answer(question):
         slipped = oracle.update(changed(problem), played)[0]
         if max(abs(a - b) for a, b in zip(slipped, true, strict=True)) > 0.02:
             assert slip in solution.check(as_answers(problem, slipped, 6)).marks["theta_new"]["slips"]
+
+
+def test_a_sheet_is_marked_against_a_problem_given_as_flags(cli):
+    line = "check - --find mu --theta 1,2 --x 3,4"
+    assert [cli(line, stdin=f"mu = {mu}").status for mu in (11, 10)] == [0, 1]
+    assert "give the problem" in cli("check working.txt").err

@@ -1,5 +1,6 @@
 """`check`: one answer sheet, a class, or a quiz."""
 
+import sys
 from pathlib import Path
 
 from pgcalc import api, limits
@@ -16,14 +17,25 @@ from pgcalc.problem.files import decoded, file_label, is_quiz, load_document, pr
 from pgcalc.problem.problem import overridden, read_problem
 from pgcalc.render.class_layout import class_rows, lay_out_class, student_entry
 
+_END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+
+
+def _files(request: Request) -> tuple[str | None, str]:
+    """The problem's file, if flags do not give all of it, and the answers' file."""
+    first, second = request.options["problem"], request.options["answers"]
+    if first == second == "-":
+        raise InputError("the problem and the answers cannot both come from the pipe. Put one in a file.")
+    if not (second or (first and request.givens)):
+        raise InputError("give the problem, as a file or as flags, and the answers: pgcalc check q.toml working.txt.")
+    return (first, second) if second else (None, first)
+
 
 def check(request: Request) -> int:
     options, printer = request.options, Printer(request.options, (*api.FORMATS, "csv"))
-    path, standard = options["answers"], {name: options.get(name) for name in ("places", "tolerance")}
-    if path == options["problem"] == "-":
-        raise InputError("the problem and the answers cannot both come from the pipe. Put one in a file.")
-    with about(file_label(options["problem"])):
-        document = load_document(options["problem"])
+    (source, path), standard = _files(request), {name: options.get(name) for name in ("places", "tolerance")}
+    subject = file_label(source) if source else "the problem"
+    with about(subject):
+        document = load_document(source) if source else {}
     if is_quiz(document):
         from pgcalc.cli.quizzing import check_quiz
 
@@ -31,9 +43,11 @@ def check(request: Request) -> int:
     if stray := [name for name in ("variants", "overrides", "feedback") if name in options]:
         raise InputError(f"--{stray[0]} is for a quiz, whose file has a [[question]] for each question.")
     flags = read_problem(request.givens)
-    with about(file_label(options["problem"])):
+    with about(subject):
         solution = api.work(None, overridden(problem_in(document), flags))
     marker = solution.marker(**standard)
+    if path == "-" and sys.stdin and sys.stdin.isatty():
+        streams.complain(f"type or paste your working, then press {_END_OF_INPUT} on a new line.")
     with about(file_label(path)):
         data = read_bytes(path, limits.CLASS_BYTES)
         is_class = is_workbook(data) or find_header(text := decoded(data, limits.CLASS_BYTES))

@@ -30,7 +30,7 @@ PRACTICE_TOPICS = (
     "gae",
     "ppo",
 )
-_DERIVATIONS = (
+DERIVATIONS = (
     "gaussian-mean",
     "gaussian-spread",
     "softmax",
@@ -65,11 +65,20 @@ pgcalc update --theta "0.3,-0.2; 0.1,0.4" --x 1,2 --actions up,down \\
 pgcalc update --state left --action -0.3 --reward 0 --next-state center \\
     --w 0.2,0.8,0.1 --gamma 0.9 --alpha 0.05 --alpha-w 0.1"""
 
+_CHECKS = """\
+# The question as flags, and your working from a file, a pipe or a paste (-)
+echo 'mu = -0.5' | pgcalc check - --find update --state left --action -0.3 \\
+    --alpha 0.01 --return 1
+
+# The question as a file: the same givens in TOML, or any command's --json
+pgcalc update --state left --action -0.3 --alpha 0.1 --return 1 --json >q.json
+echo 'factor = 5' | pgcalc check q.json -"""
+
 COMMANDS = {
     "update": _working(
         "The whole chain to the new parameters, for a step or an episode.",
         _UPDATES,
-        "theta actions sigma state x action episode reward gamma baseline w next-state alpha alpha-w return",
+        "theta model actions sigma state x action episode reward gamma baseline w next-state alpha alpha-w return",
         _PLOT,
         long=True,
     ),
@@ -136,7 +145,7 @@ COMMANDS = {
     "check": Command(
         _CHECK,
         "Mark an answer sheet, a class's spreadsheet or a quiz's export.",
-        "pgcalc practice --topic lane-keeping --seed 1 --json > q.json\necho 'factor = 1' | pgcalc check q.json -",
+        _CHECKS,
         (
             *_STANDARD,
             Option("variants", "FILE", "The variants.csv that issue wrote.", "Quiz"),
@@ -145,7 +154,10 @@ COMMANDS = {
             _FORMAT._replace(metavar=f"{_FORMAT.metavar}|csv"),
             *_SHOWING[1:],
         ),
-        (Argument("problem", "The problem or quiz file."), Argument("answers", "A sheet, CSV or .xlsx; - is a pipe.")),
+        (
+            Argument("problem", "The problem or quiz file, or else give flags.", optional=True),
+            Argument("answers", "A sheet, CSV or .xlsx; - is a pipe.", optional=True),
+        ),
     ),
     "issue": Command(
         _CHECK,
@@ -187,7 +199,7 @@ COMMANDS = {
         "Derive a formula line by line.",
         "pgcalc derive gaussian-mean",
         (_FORMAT, _JSON, _FRAGMENT),
-        (Argument("topic", "What to derive.", choices=_DERIVATIONS),),
+        (Argument("topic", "What to derive.", choices=DERIVATIONS, optional=True),),
         takes_givens=False,
     ),
     "formulas": Command(

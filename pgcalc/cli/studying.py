@@ -2,13 +2,17 @@
 
 from pgcalc import api
 from pgcalc.cli import streams
+from pgcalc.cli.commands import DERIVATIONS
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
+from pgcalc.errors import InputError, listed
 from pgcalc.render.charts import check_picture_path
 
 
 def derive(request: Request) -> int:
     printer = Printer(request.options)
+    if not request.options["topic"]:
+        raise InputError(f"name what to derive: {listed(DERIVATIONS, 'or')}.")
     printer.show(api.derive(request.options["topic"]))
     printer.close()
     return 0

@@ -117,7 +117,7 @@ class Loss:
         weighted = [step for step in others if step.kind in self.weights]
         if self.clip:
             outside = sum(isinstance(step.term, Clipped) and step.term.side({}) != 0 for step in columns["J"])
-            others.append(work.step(CLIP_FRACTION.of(count("outside", outside) / count("n", len(columns["J"])))))
+            others.append(work.step(CLIP_FRACTION.of(count("clipped", outside) / count("n", len(columns["J"])))))
         terms = [self.weights[step.kind] * step for step in weighted]
         loss = Sum(policy, *terms, negated=[False, *(step.kind == "entropy" for step in weighted)])
         return [policy, *others, work.step(Line("loss", "Loss", "L", loss))]

@@ -54,7 +54,7 @@ GIVENS = {given.key: given for given in [
         ("theta", "parameters", "θ", "θ: a vector, a matrix or a table.", f"mu {_POLICY}"),
         ("theta-rows", "actions|states", "", "What the rows of a matrix θ are. features means states.", _POLICY),
         ("temperature", "positive", "τ", "τ in π = softmax(h/τ), also for a sigmoid.", _POLICY),
-        ("model", "text", "", "μ, h or π as formulas in θ1, θ2, … and x1, x2, …, parted by ;", f"mu {_POLICY}"),
+        ("model", "text", "", "μ, h or π as a formula, such as θ1*x1^2.", f"mu {_POLICY}"),
         ("actions", "names", "", "The discrete actions' names, in order.", f"{_POLICY} loss"),
         ("sigma", "spreads", "σ", "The Gaussian's standard deviation.", f"{_ACTING} train"),
         ("variance", "spreads", "σ²", "The Gaussian's variance, in place of sigma.", f"{_ACTING} train"),

@@ -21,7 +21,7 @@ _REWARD_LABEL = re.compile(r"[Rr]_?\{?(\d{1,5})\}?\s*=\s*")
 _CHOICE_ALIASES = {
     "features": "states", "a2c": "actor-critic", "ac": "actor-critic", "reinforce-with-baseline": "reinforce-baseline",
     "lane": "lane-keeping", "grad-log-pi": "grad-logpi", "gaussian": "gaussian-mean", "md": "markdown",
-    "tex": "latex", "log-derivative-trick": "log-derivative",
+    "tex": "latex", "log-derivative-trick": "log-derivative", "reinforce": "returns",
 }  # fmt: skip
 
 
@@ -166,7 +166,9 @@ def read_choice(raw: Any, choices: tuple[str, ...]) -> str:
     if word not in choices:
         word = _CHOICE_ALIASES.get(word, word)
     if word not in choices:
-        raise InputError(f"{quoted(raw)} is not one of {listed(choices, 'or')}.{did_you_mean(word, choices)}")
+        raise InputError(
+            f"{quoted(raw)} is not one of {listed(choices, 'or', most=len(choices))}.{did_you_mean(word, choices)}"
+        )
     return word
 
 

@@ -50,7 +50,7 @@ def loss(givens: Ledger) -> Outline:
     if "values" in givens and not valued:
         raise InputError("values: loss takes a column of them, with an entry for each step.")
     signal = AsAdvantage(read_signal(run, algorithm_along_rewards(givens, lone=False) if valued else "reinforce"))
-    ratios = column(givens, "ratios", rows)
+    ratios = column(givens, "ratios", rows, "rₜ")
     needs_pi = not ratios or givens.any_of("ref-probs", "ref-log-probs", "preferences")
     new = _likelihoods(givens, "", rows) if needs_pi else None
     old, reference = None if ratios else _likelihoods(givens, "old-", rows), _likelihoods(givens, "ref-", rows)
@@ -62,7 +62,7 @@ def loss(givens: Ledger) -> Outline:
         )
     if valued:
         value_each_state(run)
-    entropies = column(givens, "entropies", rows)
+    entropies = column(givens, "entropies", rows, "Hₜ")
     needed = {
         "value-coef": (valued, "--values"),
         "entropy-coef": (entropies or (new and new.taken), "--entropies or --preferences"),

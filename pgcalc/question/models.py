@@ -1,6 +1,7 @@
 """A policy or a critic typed as a formula. The text goes through pgcalc's grammar, and is never evaluated."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "%": lambda a: a / 100,
 }  # fmt: skip
 _CONSTANTS = {"e": sympy.E, "π": sympy.pi}
+_LABEL = re.compile(r"(?<![^;]) *([^\W\d_]+)[^=;]{0,12}=")
+_LABELS = {"μ": "μ", "mu": "μ", "mean": "μ", "h": "h", "π": "π", "pi": "π", "v": "V"}
 _FORMS = "A formula takes {0}1, {0}2, …, x1, x2, …, + - * / ^, exp, ln, sqrt, tanh, sigmoid, relu, sin and cos."
 
 
@@ -73,6 +76,14 @@ class _Translator:
         return variable(letter, place - 1)
 
 
+def _without_labels(text: str, output: str) -> str:
+    """The formula in "μ(s) = θx". A label for anything else means that another policy was meant."""
+    for label in _LABEL.findall(text):
+        if _LABELS.get(label.casefold()) != output:
+            raise InputError(f"here it gives {output}, not {quoted(label)}. Check --policy, or give the formula alone.")
+    return _LABEL.sub("", text)
+
+
 class ModelReader:
     def __init__(self, givens: Ledger, key: str, parameters: str, output: str) -> None:
         self.key, letter, vector = key, "θ" if parameters == "theta" else "w", givens.peek(parameters)
@@ -82,7 +93,7 @@ class ModelReader:
             raise InputError(f"{parameters}: a {key} takes a vector, with at most {limits.MODEL_PARAMETERS} entries.")
         self.translator = _Translator(letter, len(vector))
         with about(key):
-            tree = parse(givens.take(key), Style.FORMULA)
+            tree = parse(_without_labels(givens.take(key), output), Style.FORMULA)
             formulas = tuple(map(self.translator, tree.entries if isinstance(tree, Array) else [tree]))
             if any(formula.has(sympy.zoo, sympy.nan, sympy.I) for formula in formulas):
                 raise InputError("it divides by zero, or takes the logarithm or the root of a negative number.")

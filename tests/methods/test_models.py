@@ -161,3 +161,11 @@ def test_training_knows_what_a_model_can_reach():
     assert close(blind.to_dict()["best_return"], -6 - 4 * math.sqrt(2))
     (curve,) = pgcalc.train("lane-keeping", model="θ1*x1 + θ2*x3", theta="1,2", **size).curves
     assert curve["policy"] == {"left": 1, "center": 0, "right": 2}
+
+
+def test_a_formula_may_carry_the_label_of_what_it_gives():
+    assert pgcalc.solve("mu", model="mu(s) = θ*x^2", theta=3, x=2).result == {"mu": 12}
+    givens = {"policy": "direct", "model": "π(a1|s) = θ; π(a2|s) = 1-θ", "theta": 0.25}
+    assert pgcalc.solve("policy", givens).result == {"pi": [0.25, 0.75]}
+    with pytest.raises(pgcalc.InputError, match='gives μ, not "pi"'):
+        pgcalc.solve("mu", model="pi = θ*x", theta=3, x=2)

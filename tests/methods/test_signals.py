@@ -14,8 +14,8 @@ def test_the_value_loss_takes_its_target_before_standardising():
 
 
 def test_a_critic_learns_from_the_signal_before_standardising():
-    givens = {"theta": "0,0", "actions": "a1,a2", "rewards": "1,4", "gamma": 1, "alpha": 0.1, "updates": "summed"}
-    critic = {"states": "p,q", "features": {"p": [1, 0], "q": [0, 1]}, "theta": "0,0;0,0", "w": "2,1", "alpha-w": 0.5}
+    givens = {"theta": "0,0", "episode": "p,a1,1,q,a2,4", "gamma": 1, "alpha": 0.1, "updates": "summed"}
+    critic = {"features": {"p": [1, 0], "q": [0, 1]}, "theta": "0,0;0,0", "w": "2,1", "alpha-w": 0.5}
     result = pgcalc.solve("update", givens | critic, algorithm="reinforce-baseline", normalize="population").result
     assert result["w_new"] == [2 + 0.5 * (5 - 2), 1 + 0.5 * (4 - 1)]
 
