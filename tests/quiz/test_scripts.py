@@ -3,8 +3,8 @@
 import datetime
 
 import pytest
+from outputs import VALIDATOR
 from quizzes import FIXED, LABELS, TOTALS, answers, as_csv, as_xlsx, export, read_csv
-from test_formats import VALIDATOR
 
 CLASS = [(500 + n, answers(way)) for n, way in enumerate(TOTALS)]
 RIGHT = answers("right")

@@ -15,7 +15,7 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from test_formats import EVERYTHING
+from outputs import EVERYTHING
 from test_process import PGCALC, STEP, run
 
 import pgcalc

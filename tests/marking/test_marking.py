@@ -138,7 +138,7 @@ def test_a_slip_is_named_from_one_answer(slip, problem, answer):
 
 
 def test_every_slip_is_tested():
-    in_columns = (Path(__file__).parent / "marking" / "test_columns.py").read_text("utf-8")
+    in_columns = (Path(__file__).parent / "test_columns.py").read_text("utf-8")
     untested = {slip.name for slip in NAMED} - {slip for slip, *_ in SLIPPED}
     assert [name for name in untested if f'"{name}"' not in in_columns] == []
 
