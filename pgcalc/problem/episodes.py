@@ -108,6 +108,8 @@ def _split(text: str) -> Iterator[list[str]]:
             group.append(item.strip())
         item, previous = "", piece
         depth += opens - (piece in (")", "]", ">"))
+        if depth < 0:
+            break
         if piece != "," and (piece != "\n" or not depth):
             yield group
             group = []

@@ -23,9 +23,10 @@ _CHARACTERS = str.maketrans(
     | {"ᵀ": "^T", "⊤": "T", "ˆ": "^", "⋯": "...", "\r": "\n"}
 )
 RAISED, LOWERED, VULGAR = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "₀-₉", "¼-¾⅐-⅞"
-# Normalising would change what these say: 1½ to 11/2, 1₂ to 12, 1¹⁄₂ to 1^1/2, and 2²^3 to 2^2^3.
+# Normalising would change what these say: 1½ to 11/2, 1₂ to 12, 1¹⁄₂ to 1^1/2, 2²^3 to 2^2^3, ln½² to ln(1/2)^2.
 _LOST_IN_NORMALISING = re.compile(
     rf"(?<![^\W\d])\d\s?[{VULGAR}]|(?<!\w)[0-9.]+[{LOWERED}]|[{RAISED}](?:[/⁄∕][{LOWERED}]|\s?(?:\^|\*\*)\s?[-\d({{])"
+    rf"|(?:ln|log[{LOWERED}]*|exp|sqrt|√|tanh|sigmoid|relu|abs) ?[{VULGAR}][\w^⁻]"
 )
 # What LaTeX's commands mean, for the tokeniser too.
 LATEX_SIGNS = {

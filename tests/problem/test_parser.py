@@ -125,14 +125,14 @@ def test_two_readings_are_both_shown(key, form, text):
         read_given(GIVENS[key], form % text)
 
 
-@pytest.mark.parametrize("text", ["1¹⁄₂", "1 ¹/₂", "2²^3", "E-3", "1.5 × 10 −3", r"1,\ldots", "1,⋯"])
+@pytest.mark.parametrize("text", ["1¹⁄₂", "1 ¹/₂", "2²^3", "ln½²", "E-3", "1.5 × 10 −3", r"1,\ldots", "1,⋯"])
 @pytest.mark.parametrize(("key", "form"), [("rewards", "%s"), ("values", "a=%s"), ("episode", "s,a,%s")])
 def test_what_one_place_refuses_no_other_reads(key, form, text):
     with pytest.raises(InputError, match=r"two ways|raising|leaves \w+ out"):
         read_given(GIVENS[key], form % text)
 
 
-@pytest.mark.parametrize("text", ["s -> a -> (1+2)*3", "s; a; (1)/2", "s a 1 1/2"])
+@pytest.mark.parametrize("text", ["s -> a -> (1+2)*3", "s; a; (1)/2", "s a 1 1/2", "s,a,1)(e"])
 def test_the_end_of_a_reward_is_not_taken_for_a_state(text):
     with pytest.raises(InputError):
         read_given(GIVENS["episode"], text)
