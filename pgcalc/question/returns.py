@@ -69,7 +69,8 @@ def from_rewards(run: Experience) -> ByEpisode:
         raise MissingGiven("rewards is missing. Give --rewards, or state the --returns.")
     givens.take("terminal")
     cut = [episode for episode in run.batch if not episode.ended]
-    bootstraps = bool(cut and (run.values.listed or givens.any_of("dones", "truncated", "next-values")))
+    last_is_valued = run.values.listed or ("next-value" in givens and "rewards" in givens and not first.lone)
+    bootstraps = bool(cut and (last_is_valued or givens.any_of("dones", "truncated", "next-values")))
     take_rewards(run, discounted=bootstraps or not first.lone or bool(givens.any_of("rewards", "forever")))
     if "forever" in givens:
         return signals.Return(forever=_forever(run, bootstraps))

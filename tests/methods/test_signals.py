@@ -38,3 +38,7 @@ def test_n_step_returns_use_the_discount_of_each_step():
 def test_an_episode_that_ends_at_its_time_limit_has_no_bootstrap():
     givens = {"rewards": "1,1", "values": "2,3", "next-values": "10,10", "dones": "1,0", "truncated": "1,0"}
     assert flat(pgcalc.solve("td-error", givens, gamma=0.5).result) == [-1, 3]
+
+
+def test_a_next_value_after_the_rewards_is_bootstrapped_from():
+    assert flat(pgcalc.solve("return", rewards="1,2", next_value=5, gamma=0.5).result) == [3.25, 4.5]
