@@ -21,7 +21,7 @@ from pgcalc.working.steps import Step
 from pgcalc.working.terms import Quantity, Term
 
 _LONGEST_WORKING = 60
-_PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss")
+_PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss", "entropy", "kl")
 
 
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:

@@ -9,6 +9,8 @@ from pgcalc.errors import InputError, quoted
 from pgcalc.problem.givens import GIVENS, canonical_key
 
 _HEADER = re.compile(r'\s*"?(?:Unnamed: 0|[A-Za-z][\w -]*)"?(?:[,;\t]\s*"?[\w -]*"?)*\r?\n|\s*[,;\t].*\n')
+# Excel's line that names the delimiter, and the # that np.savetxt puts before a header with numbers under it.
+_BEFORE_HEADER = re.compile(r"\Asep=.\r?\n|\A# (?=.*\n-?\d[-+e\d.]*[,;\t\r\n])")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
 _INDEXES = ("", "t", "step", "index", "unnamed:-0")
 # A CSV has a row for each step, so its headings are often singular.
@@ -20,7 +22,7 @@ _HEADINGS = {
 
 
 def is_csv(text: str) -> bool:
-    return bool(_HEADER.match(text))
+    return bool(_HEADER.match(_BEFORE_HEADER.sub("", text)))
 
 
 def _word(heading: str) -> str:
@@ -40,6 +42,7 @@ def _key(heading: str) -> str:
 
 def csv_table(text: str) -> list[tuple[str, list[str]]]:
     """Each heading with its cells, less any empty ones at the end. An index is left out."""
+    text = _BEFORE_HEADER.sub("", text)
     delimiter = max(",;\t", key=text.lstrip("\n").partition("\n")[0].count)
     try:
         header, *rows = [
@@ -69,7 +72,7 @@ def read_columns(text: str) -> dict[str, list[str] | str]:
     for heading, cells in table:
         if (key := _key(heading)) in columns:
             raise InputError(f"the column {quoted(heading)} is there twice.")
-        if "" in cells or len(cells) < steps:
+        if "" in cells or len(cells) < max(steps, 1):
             raise InputError(f"the column {quoted(heading)} has an empty cell.")
         has_rows = key.endswith(("preferences", "scores"))
         columns[key] = ";".join(cell.strip("[]") for cell in cells) if has_rows else cells

@@ -75,6 +75,8 @@ def test_group_baselines():
         "rewards,values,dones\n1,2,0\n1,3,1\n4,1,0\n,6,\n",
         "\ufeff,Reward,Value,Done\r\n0,1.0,2.0,False\r\n1,1.0,3.0,True\r\n2,4.0,1.0,False\r\n3,,6.0,\r\n",
         "rewards;values;dones\n1,0;2;0\n1;3,0;1\n4;1;0\n;6;\n",
+        "sep=;\r\nrewards;values;dones\r\n1;2;0\r\n1;3;1\r\n4;1;0\r\n;6;\r\n",
+        "# rewards,values,next_values,dones\n1.0e+00,2,3,0.0e+00\n1,3,1,1.0e+00\n4,1,6,0\n",
         "Unnamed: 0,rewards,values,terminations\n0,1,2,0\n1,1,3,1\n2,4,1,0\n3,,6,\n",
     ],
 )
