@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from pgcalc import limits
@@ -75,19 +75,20 @@ class Route:
         if len(edited) == 1 and not slip.throughout:
             lines = self.replay.lines(nearest, self.paper, formula, lambda node: node in places and node is not nearest)
             return Variant(slip, formula, nearest, lines + self._after(nearest), change)
-        first = min(map(places.__getitem__, edited))
-        lines = self.replay.lines(self.target, self.paper, formula, lambda node: places.get(node, first) < first)
+        kept = places.keys() - edited.keys() - {line.node for line in self._depending_on(edited)}
+        lines = self.replay.lines(self.target, self.paper, formula, kept.__contains__)
         return Variant(slip, formula, nearest, lines, change)
 
+    def _depending_on(self, steps: Iterable[Step]) -> Iterator[Line]:
+        changed = set[Term](steps)
+        for line in self.lines:
+            if not changed.isdisjoint(line.parts):
+                changed.add(line.node)
+                yield line
+
     def _after(self, step: Step) -> list[Line]:
-        """The lines that depend on a step."""
         if step not in self._dependent:
-            changed: set[Term] = {step}
-            self._dependent[step] = []
-            for line in self.lines[self.nodes[step] + 1 :]:
-                if not changed.isdisjoint(line.parts):
-                    changed.add(line.node)
-                    self._dependent[step].append(line)
+            self._dependent[step] = list(self._depending_on([step]))
         return self._dependent[step]
 
     def _ways(self, slip: Slip, edited: dict[Step, Term], reach: int = _NEAR) -> list[dict[Step, Term]]:
@@ -139,9 +140,15 @@ class Route:
         is_shared = numbered.keys() >= {self.target, *self.paper.numbers}
         return Screen(self, self._edits, _shared_by(shape) if is_shared else Compilation())
 
+    @property
+    def _nearest(self) -> list[Step]:
+        """In long work the search stops at a sum over the rows: each edit would rework it, and no one row counts."""
+        before = takewhile(lambda step: len(step.term.quantities()) <= _NEAR, self.steps[1:_NEAREST])
+        return [*self.steps[:1], *before]
+
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)
-        for step in self.steps[: _NEAREST if self.is_long else _NEAR]:
+        for step in self._nearest if self.is_long else self.steps[:_NEAR]:
             for key, change in Editor(self.replay, step).changes(self.paper.numbers):
                 like[key][step] = change
         found = []

@@ -9,6 +9,7 @@ import struct
 import pytest
 
 import pgcalc
+from pgcalc.marking.attempt import Key
 
 
 def rollout(rows):
@@ -215,3 +216,13 @@ def test_the_row_that_differs_most_is_where_the_bug_is():
     problem = rollout(90)
     (mark,) = wrong(problem, {"advantages": gae(problem, "no-bootstrap")}, tolerance=1e-5).values()
     assert "Row 85 is the first" in mark["hint"] and "Row 89 differs most" in mark["hint"]
+
+
+def test_a_long_loss_is_searched_in_its_totals_and_not_in_single_rows():
+    problem = rollout(120) | {"find": "loss", "ratios": [1.1] * 120, "value-coef": 0.5}
+    signals = gae(problem)
+    loss = -1.1 * statistics.mean(signals) + statistics.mean(a * a for a in signals)
+    assert wrong(problem, {"loss": loss}, tolerance=1e-6)["loss"]["slips"]
+    solution = pgcalc.solve(None, problem)
+    route = Key(solution.working).route(solution.working.steps["loss"])
+    assert {variant.at.place.t for variant in route.searched.variants} == {None}
