@@ -185,21 +185,24 @@ def _attempts(findings: list[Finding], missing: list[tuple[Step, int]], examiner
     """Where a result is never given, the doubted claims that look like attempts at it, the likest first."""
     last_named = next((each for each in reversed(findings) if each.claim.likely), None)
     suspects = [each for each in findings if each.doubted and each.claim.numeric and not each.claim.statement.hedged]
-    attempts: list[tuple[float, float, int, Culprit]] = []
-    for place, finding in enumerate(suspects[-_MOST_SUSPECTS:] if missing else ()):
+    attempts: list[tuple[float, float, Claim, Candidate]] = []
+    unclear: list[Culprit] = []
+    for finding in reversed(suspects[-_MOST_SUSPECTS:] if missing else []):
         claim, value = finding.claim, finding.claim.numeric[-1]
         found = examiner.numbers.places_of(value)
         is_right = any(is_worked_as(claim, each) or each.item.step in examiner.marker.working.results for each in found)
+        for each in _readings(finding, examiner) if not is_right or (claim.is_named and not claim.loose) else ():
+            if any((each.item.step, at) in missing for at in each.positions):
+                attempts.append((-_as_attempt(claim, each), distance(each.numbers, value.numbers), claim, each))
         concludes = finding is last_named and (claim.is_exact or not found)
         if claim.is_named and finding.verdict == "skipped" and (concludes or not claim.loose):
             meant = examiner.meant(claim)
-            attempts += [(_ALIKE, -1, place, (claim, meant))] if meant.is_worked or not claim.is_worked else []
-        for each in _readings(finding, examiner) if not is_right or (claim.is_named and not claim.loose) else ():
-            if any((each.item.step, at) in missing for at in each.positions):
-                score = _as_attempt(claim, each)
-                if score >= _ALIKE and _is_a_near_miss(claim, each, examiner):
-                    attempts.append((score, -distance(each.numbers, value.numbers), place, (claim, each)))
-    yield from (attempt[3] for attempt in sorted(attempts, key=lambda attempt: attempt[:3], reverse=True))
+            if meant.is_worked or not claim.is_worked:  # a given is copied, not worked out
+                unclear.append((claim, meant))
+    for score, _, claim, each in sorted(attempts, key=lambda attempt: attempt[:2])[:_MOST_SUSPECTS]:
+        if -score >= _ALIKE and _is_a_near_miss(claim, each, examiner):
+            yield claim, each
+    yield from unclear
 
 
 def _as_attempt(claim: Claim, result: Candidate) -> float:

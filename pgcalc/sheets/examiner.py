@@ -94,7 +94,7 @@ class Examiner:
         if not claim.series or any(distance(each.numbers, value.numbers) < 0.01 for each in claim.likely):
             return False
         near = distance([each.numbers[0] for each in claim.series], value.numbers) < 0.05
-        return near or (claim.sure and not claim.loose)
+        return near or (claim.sure and not claim.loose and not any(each.item.is_step for each in claim.candidates))
 
     def _fitting(self, candidates: list[Candidate], value: Side) -> Candidate | None:
         """The reading under which the value earns its mark."""

@@ -17,12 +17,12 @@ from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.headings import When
 from pgcalc.sheets.quantities import part
 from pgcalc.sheets.screening import floats
-from pgcalc.sheets.sides import Side
+from pgcalc.sheets.sides import OPERATORS, Side
 from pgcalc.working import arrays
 from pgcalc.working.interval import Approx
 from pgcalc.working.precision import carried
 from pgcalc.working.steps import Place
-from pgcalc.working.terms import Constant, Exp, Ln, Sqrt, Sum, Term
+from pgcalc.working.terms import Constant, Exp, Ln, Sqrt, Term
 from pgcalc.working.vector_terms import Dot, Entry, Stack, Total
 
 _MOST_READINGS = 12
@@ -114,25 +114,24 @@ def _term_of(node: Node, meanings: Mapping[int, Candidate]) -> Term:
         case Operation(operator="^", operands=(base, Number(digits=power))) if power in range(100):
             return _term_of(base, meanings) ** int(power)
     parts = [_term_of(part, meanings) for part in node.parts]
+    values = [each.evaluate({}) for each in parts]
+    shapes = [shape for shape in map(arrays.shape, values) if shape]
     match node:
-        case Array() if {arrays.shape(part.evaluate({})) for part in parts} == {()}:
+        case Array() if not shapes:
             return Stack(*parts) if len(parts) > 1 else parts[0]
-        case Call(function="Σ"):
+        case Call(function="Σ") if shapes:
             return Total(parts[0])
-        case Call(function=function) if function == "exp" or (
-            function in _FUNCTIONS and min(floats(parts[0].evaluate({}))) > 0
-        ):
+        case Call(function=function) if function == "exp" or (function in _FUNCTIONS and min(floats(values[0])) > 0):
             return _FUNCTIONS[function](parts[0])
         case Operation(operator="transpose"):
             return parts[0]
         case Operation(operator="negate"):
             return -parts[0]
-        case Operation(operator="+" | "-" as sign):
-            return Sum(*parts, negated=(False, sign == "-"))
-        case Operation(operator="/"):
-            return parts[0] / parts[1]
-        case Operation(operator="*"):
-            return Dot(*parts) if all(arrays.shape(part.evaluate({})) for part in parts) else parts[0] * parts[1]
+        case Operation(operator="*") if len(shapes) == 2:
+            if shapes[0][-1] == shapes[1][-1] and min(map(len, shapes)) == 1:
+                return Dot(*parts)
+        case Operation(operator=sign) if sign in OPERATORS and len(set(shapes)) < 2:
+            return OPERATORS[sign](*parts)
     raise ValueError
 
 

@@ -19,7 +19,7 @@ from pgcalc.sheets.screening import floats
 from pgcalc.sheets.statements import Link, has_value
 from pgcalc.working import arrays
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _WRITTEN_NUMBER = re.compile(r"(?<![\w^.])(?<!_\{)(?:[0-9]{0,30}\.)?[0-9]{1,30}")
 _CIRCLE = re.compile(r"2 ?[*·×]? ?(?:π|pi\b)")
 
@@ -170,9 +170,9 @@ class _Bounds:
                 return arrays.each(lambda span: span ** int(power), self.of(base, True))
             case Operation(operator="transpose", operands=(array,)) if not arrays.is_matrix(value := self.of(array)):
                 return value
-            case Operation(operator=sign, operands=(left, right)) if sign in _OPERATORS:
+            case Operation(operator=sign, operands=(left, right)) if sign in OPERATORS:
                 a, b = self.of(left, True), self.of(right, True)
-                value = arrays.combine(_OPERATORS[sign], a, b)
+                value = arrays.combine(OPERATORS[sign], a, b)
                 dotted = sign == "*" and len(arrays.shape(a)) == len(arrays.shape(b)) == 1
                 return sum(value[1:], value[0]) if dotted else value
         return arrays.each(lambda entry: Span.of(entry.value), _as_tuples(evaluate(node, "")))

@@ -31,7 +31,7 @@ _FILLING = """the a an of for in at on to is are was be so and then thus hence t
     first second third fourth last st nd rd th ep episode"""
 _FILLER = set(_FILLING.split())
 _GREEK = ("theta", "mu", "sigma", "pi", "delta", "gamma", "alpha", "beta", "lambda", "phi", "eta", "psi", "tau")
-_SYMBOLS = {*_GREEK, "ln", "log", "exp", "sqrt", "grad", "nabla", "tanh"}
+_SYMBOLS = {*_GREEK, "ln", "log", "exp", "sqrt", "grad", "nabla", "tanh", "max", "min"}
 _RUN_TOGETHER = re.compile("|".join([*_SYMBOLS, "new", "old", "next", "std", "var", "[dwxtGVR]"]))
 
 _SAME = [

@@ -105,3 +105,9 @@ def test_right_working_that_stops_short_is_not_failed(problem, sheet):
     for end in range(1, len(lines)):
         with suppress(pgcalc.InputError):  # nothing to check yet
             assert solution.check("\n".join(lines[:end])).passed
+
+
+@pytest.mark.parametrize("problem", [LANE, ROWS, WALK, GAE, CRITIC, {"find": "policy", "preferences": [900, 898]}])
+def test_pgcalcs_own_working_passes(problem):
+    solution = pgcalc.solve(None, problem)
+    assert solution.check(solution.render(width=200)).passed
