@@ -21,6 +21,8 @@ def by_products(step: Step, steps: list[Step]) -> Iterator[tuple[str, Term]]:
         yield "", 1 / step.term.parts[1]
     if kind == "preferences" and max(map(abs, floats(step.value))) < 100:
         yield from ((f"{name}{role}", term) for name, term in _exponentials(step))
+    elif kind == "policy_loss":
+        yield "objective", -step
     elif kind == "deviation":
         later = (each for each in steps[:OPENED_STEPS] if step in each.term.quantities())
         spreads = [used for each in later for used in each.term.quantities() if used.id.startswith("sigma")]

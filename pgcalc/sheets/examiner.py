@@ -105,23 +105,34 @@ class Examiner:
         tried = [each for each in by_value[:_TRIED] if distance(each.numbers, value.numbers) < 0.2]
         if self.numbers.errors:
             tried += sorted(candidates, key=lambda each: (each.cost // 2, self._is_answered(each)))[: 3 * _TRIED]
-        return next((each for each in dict.fromkeys(tried) if self.marker.fits(each.answer(value), self.marks)), None)
+        return next((each for each in dict.fromkeys(tried) if self._fits(each, value)), None)
+
+    def _fits(self, candidate: Candidate, value: Side) -> bool:
+        """Nothing is carried in copying a given, so 0.502 is no way to write 0.5."""
+        verdict = self.marker.fits(candidate.answer(value), self.marks)
+        is_copied = not candidate.is_worked and all(round(number, 4) == number for number in candidate.numbers)
+        return bool(verdict) and not (is_copied and verdict == "rounding")
 
     def _is_answered(self, candidate: Candidate) -> bool:
         return (candidate.item.step, candidate.positions[0]) in self.answered
 
     def meant(self, claim: Claim) -> Candidate:
         """Which reading a wrong value is an attempt at. A bare θ is the new one once the work has begun."""
-        begun = claim.is_worked or any(mark.answer.step.kind not in ("given", "part", "G") for mark in self.marks)
+        begun = (
+            claim.is_worked
+            or claim.statement.is_last
+            or any(mark.answer.step.kind not in ("given", "part", "G") for mark in self.marks)
+        )
         numbers = claim.value.numbers if claim.value else []
 
-        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, float]:
+        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, float, bool]:
             repeated = each.item.t is not None and self._is_answered(each)
             return (
                 (each.item.step.before is None) == begun,
                 each.cost + (0 if each.moves else 2),
                 repeated,
                 distance(each.numbers, numbers),
+                claim.statement.is_last and each.item.t is not None,
             )
 
         return min(claim.likely, key=unlikeliness)
@@ -241,4 +252,4 @@ def _contrast(mark: Mark) -> str:
     right = Notation().in_decimals()(shaped if len(part) > 1 else part[0])
     if answer.step.kind == "given" and not mark.slips:
         return f"The question has {answer.name} = {right}, not {answer.text}."
-    return f"Your {answer.name} is {answer.text}, not {right}. {mark.hint}".strip()
+    return f"Your {answer.name} is {answer.text}, not {right}. {mark.hint.replace(', enter ', ', write out ')}".strip()

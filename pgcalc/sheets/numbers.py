@@ -114,7 +114,9 @@ class Numbers:
                 recognises(n, e.digits, t) for t, (n, e) in zip(true, pairs, strict=True)
             ):
                 found.append(start._replace(positions=positions))
-        return found
+        return [
+            each for each in found if each.is_worked or distance(each.numbers, side.numbers) < 1e-3 or not side.shape
+        ]
 
     def _starts(self, side: Side) -> list[Candidate]:
         at = max(range(len(side.numbers)), key=lambda at: len(str(side.entries[at].digits).strip("-0")))

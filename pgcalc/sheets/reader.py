@@ -20,7 +20,7 @@ _SECOND_THOUGHTS = re.compile(
 )
 _LONGEST_PASSAGE = 60  # lines
 # The kinds whose indexes say nothing of how time is counted.
-_UNTIMED = ("theta", "w", "reward", "x", "pi", "preferences")
+_UNTIMED = ("", "theta", "w", "reward", "x", "pi", "preferences")
 
 
 def statements_in(lines: list[str], catalogue: Catalogue) -> list[Statement]:
@@ -95,7 +95,10 @@ def _settle_times(statements: list[Statement], catalogue: Catalogue) -> None:
     for each in statements:
         name = catalogue.vocabulary.read(each.words if each.headed else each.links[0].text)
         if (
-            name and name.understood and name.kinds[0] not in _UNTIMED and each.links[-1].text != "0"
+            name
+            and name.understood
+            and next((kind for kind in name.kinds if catalogue.by_kind[kind]), "") not in _UNTIMED
+            and each.links[-1].text != "0"
         ):  # G is 0 past the end
             indexes.update(index for index in name.indexes if isinstance(index, int))
         if re.search(r"[a-z]\[\d\]", each.links[0].text):  # code counts from 0

@@ -13,6 +13,7 @@ from pgcalc.marking.marker import Mark, Marker, Marks
 from pgcalc.sheets.blame import findings_for, unreached
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
+from pgcalc.sheets.conventions import other_convention
 from pgcalc.sheets.examiner import WORST_FIRST, Finding
 from pgcalc.sheets.markup import plain_lines
 from pgcalc.sheets.reader import statements_in
@@ -29,6 +30,7 @@ class MarkedSheet(NamedTuple):
     typed: list[str]
     lines: dict[int, Line]  # by number; prose, headings and formulas have none
     marks: Marks
+    convention: str = ""  # the option under which the sheet's results would be right
 
     def with_verdict(self, verdict: str) -> list[Line]:
         return [line for line in self.lines.values() if line.verdict == verdict]
@@ -75,7 +77,7 @@ def mark_sheet(marker: Marker, text: str) -> MarkedSheet:
     missing = {step.id: None for step, _ in unreached(findings, marker.working.results) if step.choice is None}
     if missing and sheet.passed:
         sheet.marks.notes.append(f"No line was found that gives all of {listed(missing, most=4)}.")
-    return sheet
+    return sheet if sheet.passed else sheet._replace(convention=other_convention(marker.working, claims))
 
 
 def _named_outright(line: str, marker: Marker, earlier: list[Mark]) -> Mark | None:

@@ -21,6 +21,7 @@ from pgcalc.working import arrays
 
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _WRITTEN_NUMBER = re.compile(r"(?<![\w^.])(?<!_\{)(?:[0-9]{0,30}\.)?[0-9]{1,30}")
+_CHOICE = re.compile(r"\b(min|max|clip) ?\(((?:[^()]|(?<![a-z])\([^(),]*\)){1,200})\)")
 _CIRCLE = re.compile(r"2 ?[*·×]? ?(?:π|pi\b)")
 
 
@@ -31,11 +32,22 @@ def _as_tuples(parsed: Parsed) -> Any:
     return _as_tuples(parsed[0]) if len(parsed) == 1 else tuple(map(_as_tuples, parsed))
 
 
+def _chosen(found: re.Match[str]) -> str:
+    """The one of its numbers that a min, a max or a clip comes to. A clip's is the middle one."""
+    sides = [Side(Link(text, 0)) for text in found[2].split(",")]
+    if not all(side.entries and not side.shape for side in sides) or len(sides) < 2:
+        return found[0]
+    ordered = sorted(sides, key=lambda side: side.numbers)
+    return f"({ordered[{'min': 0, 'max': -1, 'clip': 1}[found[1]]].source})"
+
+
 class Side:
     def __init__(self, link: Link, resolve: Resolver | None = None) -> None:
         self.link, self.line = link, link.line
         self.text = " ".join(link.text.split()).rstrip("-*·×\\ ")
         self.source = link.text.rstrip("-*·×\\ ").replace("⊗", "*")
+        for _ in range(3):
+            self.source = _CHOICE.sub(_chosen, self.source)
         self.node: Node | None = None
         self.entries: tuple[Typed, ...] = ()
         self.shape: tuple[int, ...] = ()

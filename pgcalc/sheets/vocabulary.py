@@ -19,6 +19,7 @@ theta θ parameter parameters param params | w ω omega | weight weights wt | mu
 | G return returns ret | reward r R rewards | V v value values val | b baseline | Q q | delta δ td tde error errors err
 | target targets y | advantage advantages adv Â A gae | action a | alpha α lr rate size stepsize | beta β | eta η
 | gamma γ discount | lambda λ lam | deviation dev diff difference residual gap | factor coefficient coeff coef scalar
+| ratio ratios ρ rho | surrogate clip clipped
 | actor | critic | J objective | loss L | answer ans result | change Δ d increment step changes | update updates
 | new updated final after ' prime becomes | next successor | old initial current before original start
 """
@@ -102,12 +103,23 @@ gamma                    | gamma          | factor
 lambda                   | lambda         |
 deviation ?              | deviation      | action mu
 factor ?                 | factor         | score
-loss ?                   | loss           |
+ratio                    | ratio          | pi reward
+surrogate objective ?    | surrogate      | loss J
+surrogate objective ?    | J              |
+loss surrogate objective ? | loss         |
 answer ?                 | answer         |
 """
 _ROWS = [[cell.split() for cell in row.split("|")] for row in _MEANINGS.strip().splitlines()]
 _ENTRY_OF = {"mu": ("theta",), "V": ("w",)}
-_ALSO = {"A": ("action",), "a": ("advantage",), "R": ("G", "?"), "y": ("?",), "z": ("z", "?"), "α": ("alpha_w",)}
+_ALSO = {
+    "A": ("action",),
+    "a": ("advantage",),
+    "R": ("G", "?"),
+    "r": ("ratio",),
+    "y": ("?",),
+    "z": ("z", "?"),
+    "α": ("alpha_w",),
+}
 
 
 class Name(NamedTuple):
@@ -182,6 +194,8 @@ class Vocabulary:
         said = words - {*_ROLES, ""}
         if not said and role in ("change", "update", "new"):
             return Name(("theta", "w"), role, indexes, "" not in words, loose=True)
+        if said == {"grad", "mu", "theta"} and len(indexes) == 1 and "/" in text:  # ∂μ/∂θ₂
+            return Name((f"partial_theta{indexes[0]}",), loose=True)
         if not (row := _row_for(said, spelt)):
             return None
         kinds, understood = row

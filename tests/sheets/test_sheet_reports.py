@@ -136,3 +136,25 @@ def test_any_text_is_marked_or_refused(solution, pieces):
         wrong = [line["line"] for line in report.lines if line["verdict"] == "wrong"]
         assert report.first_wrong_line == min(wrong, default=None) and "Score" in report.render()
         assert not (wrong and report.passed)
+
+
+# In turn, θ′ = [0.4990, 0.0010]. Summed, it is [0.5019, -0.0019].
+PULLS = pgcalc.solve("update", theta=[0.5, 0], actions="A,B", episode="s,A,1,s,B,3", gamma=0.9, baseline=2, alpha=0.1)
+
+
+def test_a_wrong_result_does_not_pass_as_the_old_parameters():
+    report = PULLS.check("theta = [0.502, -0.002]")
+    assert (report.first_wrong_line, list(report.marks)) == (1, ["theta_new"])
+    assert "Your result is what --updates summed gives" in report.render(width=200)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(("least", "wrong_line"), [(-0.8, None), (-0.6, 4)])
+def test_a_clipped_objective_counted_from_either_number(first, least, wrong_line):
+    batch = pgcalc.solve("loss", old_probs=[0.2, 0.5], probs=[0.3, 0.3], advantages=[2, -1], clip=0.2)
+    a, b = first, first + 1
+    sheet = f"r{a} = 0.3/0.2 = 1.5\nr{b} = 0.6\nL{a} = min(1.5*2, clip(1.5, 0.8, 1.2)*2) = 2.4\n"
+    report = batch.check(
+        sheet + f"J{b} = min(-0.6, -0.8) = {least}\nL_CLIP = (2.4 + {least})/2 = {(2.4 + least) / 2:.2f}"
+    )
+    assert report.first_wrong_line == wrong_line and "skipped" not in {line["verdict"] for line in report.lines}
