@@ -6,7 +6,17 @@ from typing import NamedTuple, TypeAlias
 
 import sympy
 
-from pgcalc.marking.formulas import filled, is_given, is_step, operands, replaced, rewritten, walk, with_parts
+from pgcalc.marking.formulas import (
+    filled,
+    is_difference,
+    is_given,
+    is_step,
+    operands,
+    replaced,
+    rewritten,
+    walk,
+    with_parts,
+)
 from pgcalc.marking.replay import Replay
 from pgcalc.working import arrays
 from pgcalc.working.scalars import ONE
@@ -162,7 +172,9 @@ class Editor:
             for index in range(min(self.shape(node.parts[0])[0], _SHORT)):
                 other = Entry(node.symbol, node.parts[0], index)
                 yield Change(QUANTITY, "You took the wrong entry of {0}.", node.parts, other, index - node.index)
-        elif not isinstance(node, Stack | Sum | Dot | Outer):  # a tanh or a clip, say
+        elif isinstance(node, Dot | Outer):
+            yield from self._of_vector_product(node)
+        elif not isinstance(node, Stack | Sum):  # a tanh or a clip, say
             for at, part in enumerate(node.parts):
                 if self.shape(part) == self.shape(node):
                     yield Change(OPERATION, _INSTEAD, (node, part), part, at)
@@ -220,6 +232,18 @@ class Editor:
             yield Change(OPERATION, "You turned {0} upside down.", (node,), right / left)
         elif self.shape(left) == self.shape(right):
             yield Change(OPERATION, "You added {0} and {1}, which multiply.", node.parts, left + right)
+
+    def _of_vector_product(self, node: Term) -> Changes:
+        left, right = node.parts
+        if isinstance(node, Outer):
+            for at, term in enumerate(left.parts if is_difference(left) else ()):
+                factors = [right if part is term else filled(ONE, self.replay.roughly(right)) for part in left.parts]
+                new = with_parts(left, *map(Outer, left.parts, factors))
+                yield Change(BRACKET, "You applied {0} to {1} alone.", (right, term), new, at)
+        elif not self.shape(node) and self.shape(left)[0] <= _SHORT:
+            terms = [Entry("", left * right, at) for at in range(self.shape(left)[0])]
+            yield Change(OPERATION, "You added {0} and {1}, which multiply.", node.parts, Total(left + right))
+            yield Change(OPERATION, "You multiplied the terms of {0}, which are added.", (node,), Product(*terms))
 
 
 def _of_rows(node: Term, rows: list[Entry], noun: str) -> Changes:

@@ -80,7 +80,7 @@ def _function(term: Function, carry: Carry, argument: Value) -> Value:
 
 def shares(term: Term, carry: Carry, powers: Value, total: Any) -> Value:
     """Each entry over the sum of them all. It is at the same end of its span in both places, which keeps π narrow."""
-    if type(total) is not Span:
+    if type(total) is not Span or any(power.low < 0 for power in powers):
         return tuple([power / total for power in powers])
 
     unrounded = reduce(add, powers)

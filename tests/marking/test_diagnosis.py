@@ -31,6 +31,9 @@ UNLISTED = [
     ("wrong-operation", CRITIC, "pi=0.6682,0.6457", "1 + e^h"),
     ("rearranged", LANE, "theta_new=-0.5,0.0767,0.5", "started from entry 3"),
     ("rearranged", CRITIC, "V=0.950", "in reverse order"),
+    ("wrong-operation", CRITIC, "V=0.1554", "You multiplied the terms"),
+    # π = [0.525, 0.475], so each row is 1ₐ - πx.
+    ("bracket-moved", CRITIC, "grad_logpi=0.4750,-0.0500;-0.4750,-0.9500", "to π alone"),
     ("bracket-moved", CRITIC, "delta=1.777", "by γ as well"),
     ("wrong-quantity", CRITIC, "w_new=0.5398,0.5496", "You used α in place of α_w"),
     ("wrong-operation", LANE, "factor=0.0207", "You multiplied by σ²"),
@@ -55,6 +58,11 @@ def test_a_slip_that_nobody_listed_is_found_and_explained(name, problem, typed, 
 
 def test_a_lost_sign_is_offered_beside_the_other_state_that_gives_the_same():
     assert marks(LANE, "deviation=-0.77")["deviation"]["slips"][:2] == ["wrong-state", "sign-flipped"]
+
+
+def test_preferences_of_both_signs_may_be_shared_out_with_no_exponential():
+    found = marks({"find": "policy", "theta": "0.687,0;-0.259,0", "x": "2,1"}, "pi=1.60,-0.607")["pi"]
+    assert "wrong-operation" in found["slips"]
 
 
 def test_every_kind_of_edit_is_tested():
