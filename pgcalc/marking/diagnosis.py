@@ -16,7 +16,7 @@ from pgcalc.working import arrays
 
 # A slip found by search is named only if a stray number would match some edit less often than this. An answer
 # that is out by half its size or more seldom comes of arithmetic, and so needs less proof.
-_CHANCE, _CHANCE_FAR_OFF = 0.02, 0.06
+_CHANCE, _CHANCE_FAR_OFF = 0.02, 0.04
 _FLOAT_NOISE = 1e-11
 
 
@@ -75,16 +75,18 @@ class Diagnosis:
         share, spread = (2 * tolerance, spread) if self.rules.relative else (_FLOAT_NOISE, spread + tolerance)
         return {at: 2 * self._unit(at) + spread + share * abs(number) for at, number in self.typed.items()}
 
-    def _screened(self, screen: Screen) -> Iterator[tuple[int, list[float]]]:
+    def _screened(self, screen: Screen) -> Iterator[tuple[int, dict[int, float]]]:
         """The variants that differ from the right method and come close to the answer, each by its place."""
         estimates = screen.estimates(self.screening)
-        close: Sequence[int] = range(len(estimates))
+        close: Sequence[int] = range(len(estimates[0]))
         for at, number in self.typed.items():
             low, high = number - self._margins[at], number + self._margins[at]
-            close = [place for place in close if low <= estimates[place][at] <= high]
+            column = estimates[at]
+            close = [place for place in close if low <= column[place] <= high]
         for place in close:
-            if not all(math.isclose(estimates[place][at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
-                yield place, estimates[place]
+            estimate = {at: estimates[at][place] for at in self.typed}
+            if not all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
+                yield place, estimate
 
     def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
@@ -144,7 +146,7 @@ class Diagnosis:
             if self._gives_it(variant)
         ]
 
-    def _chance(self, rank: int, estimate: list[float]) -> float:
+    def _chance(self, rank: int, estimate: dict[int, float]) -> float:
         """How many edits as likely as this one a stray number, about as far off, would be expected to match.
 
         Entries that are off by the same amount, as two probabilities are, count as one piece of evidence; but one

@@ -21,6 +21,7 @@ from pgcalc.working.vector_terms import Combination, Dot, Entry, Flat, Mean, Out
 Carry: TypeAlias = Callable[[Any], Any] | None
 Operation: TypeAlias = Any  # a function of the term, the way to carry, and its operands' values
 _ON_FLOATS: dict[str, Callable[[float], float]] = {"exp": math.exp, "ln": math.log, "sqrt": math.sqrt}
+_times = partial(combine, mul)
 _STAND_INS = dict(zip(UNKNOWNS.values(), (0.3719, 0.8263, 1.5427), strict=False))
 
 
@@ -39,12 +40,6 @@ def _sum(term: Sum, carry: Carry, first: Value, *rest: Value) -> Value:
     value = each(neg, first) if term.negated[0] else first
     for at, entry in enumerate(rest, 1):
         value = combine(sub if term.negated[at] else add, value, entry)
-    return value
-
-
-def _product(term: Term, carry: Carry, value: Value, *rest: Value) -> Value:
-    for factor in rest:
-        value = combine(mul, value, factor)
     return value
 
 
@@ -120,7 +115,7 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
 # By the method that evaluates a term, so that a subclass which only prints differently is covered too.
 _OPERATIONS: dict[Any, Operation] = {
     Sum.evaluate: _sum,
-    Product.evaluate: _product,
+    Product.evaluate: lambda term, carry, *factors: reduce(_times, factors),
     Quotient.evaluate: lambda term, carry, top, bottom: combine(truediv, top, bottom),
     Power.evaluate: lambda term, carry, base: each(lambda a: a**term.exponent, base),
     Function.evaluate: _function,

@@ -28,11 +28,6 @@ _NEAREST = 6  # the same, for a rarer kind of edit made at one time step only
 _LONG = 300  # steps, beyond which the work is a program's and not a hand's
 
 
-def _throughout(formulas: Formulas, slip: Slip, step: Step) -> Term:
-    term = formulas.of(step)
-    return (slip.edit(formulas, step, term) if not slip.kinds or step.kind in slip.kinds else None) or term
-
-
 def _only(formulas: Formulas, edited: dict[Step, Term], step: Step) -> Term:
     return edited.get(step) or formulas.of(step)
 
@@ -68,9 +63,7 @@ class Route:
         return len(self.steps) > _LONG
 
     def _variant(self, slip: Slip, edited: dict[Step, Term], change: Change | None = None) -> Variant:
-        formula = (
-            partial(_throughout, self.formulas, slip) if slip.throughout else partial(_only, self.formulas, edited)
-        )
+        formula = partial(slip.formula, self.formulas) if slip.throughout else partial(_only, self.formulas, edited)
         places, nearest = self.nodes, next(iter(edited))
         if len(edited) == 1 and not slip.throughout:
             lines = self.replay.lines(nearest, self.paper, formula, lambda node: node in places and node is not nearest)
@@ -109,9 +102,9 @@ class Route:
                 continue
             edited = {}
             for step, term in right.items():
-                new = slip.edit(formulas, step, term) if not slip.kinds or step.kind in slip.kinds else None
+                new = slip.formula(formulas, step)
                 # A slip inside an operand is ruled out by a value written for that operand.
-                if new and new is not term and (slip.inside is None or term.parts[slip.inside] not in self.paper.whole):
+                if new is not term and (slip.inside is None or term.parts[slip.inside] not in self.paper.whole):
                     edited[step] = new
             for each in self._ways(slip, edited) if edited else ():
                 yield self._variant(slip, each)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from pgcalc.marking.edits import Change
 from pgcalc.marking.formulas import is_given, operands
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 _OFTEN = 4  # uses, after which compiling pays
 _MOST_NUMBERS = 80
 
+# For each entry of a step, what each variant gives: nan where it is undefined.
+Estimates: TypeAlias = list[list[Any]]
+
 
 class Variant(NamedTuple):
     """The working of someone who made one slip."""
@@ -39,7 +42,7 @@ class Compilation:
 
     def __init__(self) -> None:
         self.uses = 0
-        self.function: Callable[[Sequence[float]], list[list[float]]] | None = None
+        self.function: Callable[[Sequence[float]], Estimates] | None = None
 
 
 class Screen:
@@ -56,15 +59,18 @@ class Screen:
     def _inputs(self) -> list[Term]:
         return [node for node in self.replay.formulas.numbered if is_given(node) or node in self.route.paper.whole]
 
-    def _worked(self, paper: Paper, given: Values) -> list[list[Any]]:
+    def _worked(self, paper: Paper, given: Values) -> Estimates:
         known = self.replay.floats(self.route.lines, paper, given) or {}
-        undefined = [math.nan] * len(arrays.entries(self.target.value))
-        worked = (self.replay.floats(variant.lines, paper, known) for variant in self.variants)
-        found = (arrays.entries(values[self.target]) if values else [] for values in worked)
-        return [entries if len(entries) == len(undefined) else undefined for entries in found]
+        columns: Estimates = [[] for _ in arrays.entries(self.target.value)]
+        for variant in self.variants:
+            values = self.replay.floats(variant.lines, paper, known)
+            entries = arrays.entries(values[self.target]) if values else []
+            for at, column in enumerate(columns):
+                column.append(entries[at] if len(entries) == len(columns) else math.nan)
+        return columns
 
     @cached_property
-    def _from_true_values(self) -> list[list[float]]:
+    def _from_true_values(self) -> Estimates:
         return self._worked(BLANK, {})
 
     def distances(self, positions: tuple[int, ...]) -> list[float]:
@@ -72,7 +78,7 @@ class Screen:
         if positions not in self._distances:
             true = arrays.entries(self.replay.roughly(self.target))
             seen, found = {(0.0,) * len(positions)}, self._distances.setdefault(positions, [])
-            for each in self._from_true_values:
+            for each in zip(*self._from_true_values, strict=True):
                 gap = tuple(round(each[at] - true[at], 9) for at in positions)
                 found.append(math.inf if gap in seen else max(map(abs, gap)))
                 seen.add(gap)
@@ -84,8 +90,8 @@ class Screen:
         is_plain = all(is_plain_arithmetic(node) for node in nodes if operands(node))
         return is_plain and nodes.keys() >= {self.target, *paper.whole} and len(paper.whole) == len(paper.numbers)
 
-    def estimates(self, paper: Paper) -> list[list[float]]:
-        """Each variant's entries, which are nan where it is undefined. The paper is BLANK where true values will do."""
+    def estimates(self, paper: Paper) -> Estimates:
+        """The paper is BLANK where true values will do."""
         if paper is BLANK and "_from_true_values" in self.__dict__:
             return self._from_true_values
         shared = self._shared
@@ -99,6 +105,6 @@ class Screen:
                     return shared.function(numbers)
         return self._from_true_values if paper is BLANK else self._worked(paper, paper.rough)
 
-    def _compiled(self, given: Values) -> Callable[[Sequence[float]], list[list[float]]]:
+    def _compiled(self, given: Values) -> Callable[[Sequence[float]], Estimates]:
         inputs = (Traced(f"given[{place}]") for place in count())
         return compiled(self._worked(BLANK, {node: arrays.shaped_like(value, inputs) for node, value in given.items()}))
