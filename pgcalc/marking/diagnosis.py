@@ -1,23 +1,26 @@
 """Finds the slips that give an answer: floats screen the variants, and spans decide."""
 
 import math
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.attempt import SHOWS_AT_FOUR_PLACES, Attempt, Mark
 from pgcalc.marking.bounds import ZERO, Bounded, Habit, width
+from pgcalc.marking.formulas import is_given
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import BLANK, Paper
 from pgcalc.marking.rules import STANDARD, Entry, Rules
-from pgcalc.marking.screen import Screen, Variant
+from pgcalc.marking.screen import Estimates, Screen, Variant
 from pgcalc.working import arrays
 
 # A slip found by search is named only if a stray number would match some edit less often than this. An answer
 # that is out by half its size or more seldom comes of arithmetic, and so needs less proof.
-_CHANCE, _CHANCE_FAR_OFF = 0.02, 0.04
+_CHANCE, _CHANCE_FAR_OFF = 0.015, 0.03
 _FLOAT_NOISE = 1e-11
+_MOST_UNRELATED = 3  # round numbers let many edits meet at one value, and then it points to none of them
 
 
 class Diagnosis:
@@ -75,18 +78,19 @@ class Diagnosis:
         share, spread = (2 * tolerance, spread) if self.rules.relative else (_FLOAT_NOISE, spread + tolerance)
         return {at: 2 * self._unit(at) + spread + share * abs(number) for at, number in self.typed.items()}
 
-    def _screened(self, screen: Screen) -> Iterator[tuple[int, dict[int, float]]]:
-        """The variants that differ from the right method and come close to the answer, each by its place."""
-        estimates = screen.estimates(self.screening)
-        close: Sequence[int] = range(len(estimates[0]))
+    def _within(self, estimates: Estimates, places: Sequence[int], margins: dict[int, float]) -> Sequence[int]:
         for at, number in self.typed.items():
-            low, high = number - self._margins[at], number + self._margins[at]
-            column = estimates[at]
-            close = [place for place in close if low <= column[place] <= high]
-        for place in close:
-            estimate = {at: estimates[at][place] for at in self.typed}
-            if not all(math.isclose(estimate[at], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed):
-                yield place, estimate
+            low, high, column = number - margins[at], number + margins[at], estimates[at]
+            places = [place for place in places if low <= column[place] <= high]
+        return places
+
+    def _screened(self, estimates: Estimates) -> list[int]:
+        """The places of the variants that come close to the answer and differ from the right method."""
+        return [
+            place
+            for place in self._within(estimates, range(len(estimates[0])), self._margins)
+            if not all(math.isclose(estimates[at][place], self.right[at], rel_tol=_FLOAT_NOISE) for at in self.typed)
+        ]
 
     def _gives_it(self, variant: Variant) -> bool:
         value = self._value(self.attempt, self.paper, variant, self.habit)
@@ -127,8 +131,8 @@ class Diagnosis:
         return False
 
     def named(self, screen: Screen) -> list[Variant]:
-        close = self._screened(screen) if screen.variants else ()
-        return [screen.variants[place] for place, _ in close if self._gives_it(screen.variants[place])]
+        close = self._screened(screen.estimates(self.screening)) if screen.variants else ()
+        return [screen.variants[place] for place in close if self._gives_it(screen.variants[place])]
 
     def any_named(self) -> list[Variant]:
         if self.route.is_long:
@@ -139,24 +143,42 @@ class Diagnosis:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""
         most = _CHANCE_FAR_OFF if self._error > self._size / 2 else _CHANCE
         screen = self.route.searched
-        return [
-            variant
-            for rank, estimate in self._screened(screen)
-            if (variant := screen.variants[rank]).slip.key in charged or self._chance(rank, estimate) <= most
-            if self._gives_it(variant)
-        ]
+        estimates = screen.estimates(self.screening)
+        close = self._screened(estimates)
 
-    def _chance(self, rank: int, estimate: dict[int, float]) -> float:
-        """How many edits as likely as this one a stray number, about as far off, would be expected to match.
+        def is_likely(rank: int) -> bool:
+            if self._chance(estimates, rank) > most:
+                return False
+            alike = [at for at in close if all(math.isclose(column[at], column[rank]) for column in estimates)]
+            return len(alike) <= _MOST_UNRELATED or self._unrelated(screen, alike) <= _MOST_UNRELATED
+
+        likely = (at for at in close if (charged and screen.variants[at].slip.key in charged) or is_likely(at))
+        return [screen.variants[rank] for rank in likely if self._gives_it(screen.variants[rank])]
+
+    def _unrelated(self, screen: Screen, places: list[int]) -> int:
+        """How many different answers these variants would give from slightly different numbers."""
+        workings = [self.replay.lines(self.attempt.step, self.paper, screen.variants[at].formula) for at in places]
+        numbers = {line.node: None for lines in workings for line in lines if is_given(line.node)}
+        draw = random.Random(0)
+        true = {node: self.replay.roughly(node) for node in numbers} | self.paper.rough
+        others = {node: arrays.each(lambda a: a * draw.uniform(1, 1.02), value) for node, value in true.items()}
+        worked = filter(None, (self.replay.floats(lines, self.paper, others) for lines in workings))
+        answers = (arrays.entries(values[self.attempt.step]) for values in worked)
+        return len({tuple(round(answer[at], 9) for at in self.typed) for answer in answers})
+
+    def _chance(self, estimates: Estimates, rank: int) -> float:
+        """How many edits as likely as this one a stray number hereabouts would be expected to match.
 
         Entries that are off by the same amount, as two probabilities are, count as one piece of evidence; but one
         that should not have moved at all is evidence of its own.
         """
-        odds = {
-            (gap, self.right[at] == self._old[at]): max(self._unit(at), 2 * abs(estimate[at] - number)) / (4 * gap)
-            for at, number in self.typed.items()
-            if (gap := round(abs(estimate[at] - self.right[at]), 9))
-        }
-        reach = 2 * max((gap for gap, _ in odds), default=0)
-        rivals = sum(distance <= reach for distance in self.route.searched.distances(tuple(self.typed))[:rank])
-        return (1 + rivals) * math.prod(min(1.0, each) for each in sorted(odds.values())[:2])
+        odds: dict[tuple[float, bool], float] = {}
+        for at, number in self.typed.items():
+            if gap := round(abs(estimates[at][rank] - self.right[at]), 9):
+                window = max(self._unit(at), 2 * abs(estimates[at][rank] - number))
+                odds[gap, self.right[at] == self._old[at]] = min(1.0, window / (4 * gap))
+        # The odds are those of a number up to twice as far off, either way. Rivals are counted in a quarter of that.
+        reach = max((gap for gap, _ in odds), default=0) / 2
+        likelier = self._within(estimates, range(rank), dict.fromkeys(self.typed, reach))
+        rivals = {tuple([round(estimates[at][place], 9) for at in self.typed]) for place in likelier}
+        return (1 + 4 * len(rivals)) * math.prod(sorted(odds.values())[:2])

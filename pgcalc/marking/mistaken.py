@@ -33,7 +33,7 @@ def _is_power_of(term: Term, *ids: str) -> bool:
     return is_given(term.parts[0] if isinstance(term, Power) else term, *ids)
 
 
-def _without(term: Term, unwanted: Callable[[Term], bool]) -> Term:
+def without(term: Term, unwanted: Callable[[Term], bool]) -> Term:
     """With some factors left out."""
 
     def rule(node: Term) -> Term | None:
@@ -50,7 +50,7 @@ def _gamma(formulas: Formulas) -> Term:
 
 
 def leaving_out(*ids: str) -> "Edit":
-    return lambda formulas, step, term: _without(term, lambda factor: _is_power_of(factor, *ids))
+    return lambda formulas, step, term: without(term, lambda factor: _is_power_of(factor, *ids))
 
 
 def descending(formulas: Formulas, step: Step, term: Term) -> Term | None:
@@ -62,7 +62,7 @@ def not_updated(formulas: Formulas, step: Step, term: Term) -> Term | None:
 
 
 def without_signal(formulas: Formulas, step: Step, term: Term) -> Term:
-    return _without(term, lambda factor: is_step(factor, *_SIGNALS) or is_given(factor, "return"))
+    return without(term, lambda factor: is_step(factor, *_SIGNALS) or is_given(factor, "return"))
 
 
 def without_baseline(formulas: Formulas, step: Step, term: Term) -> Term | None:
@@ -85,7 +85,7 @@ def discounted_from_start(formulas: Formulas, step: Step, term: Term) -> Term | 
     if step.place.t is None or "n-step" in formulas.working.givens:
         return None
     reward, *later = term.parts if isinstance(term, Sum) else [term]
-    undiscounted = (_without(part, lambda factor: _is_power_of(factor, "gamma")) for part in later)
+    undiscounted = (without(part, lambda factor: _is_power_of(factor, "gamma")) for part in later)
     return Sum(Power(_gamma(formulas), step.place.t) * reward, *undiscounted)
 
 
@@ -162,6 +162,19 @@ def larger_surrogate(formulas: Formulas, step: Step, term: Term) -> Term | None:
     return max(sides, key=lambda side: decimal(side.evaluate({})), default=None)
 
 
+def negated(formulas: Formulas, step: Step, term: Term) -> Term:
+    return term.parts[0] if isinstance(term, Sum) and tuple(term.negated) == (True,) else -term
+
+
+def clipped_inside(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    if len(operands(term)) != 3:
+        return None
+    ratio, signal, epsilon = term.parts
+    shift = decimal(ratio.evaluate({})) - 1
+    is_inside = 0 < abs(shift) < decimal(epsilon.evaluate({}))
+    return (1 + epsilon if shift > 0 else 1 - epsilon) * signal if is_inside else None
+
+
 def in_other_state(shift: int, formulas: Formulas, step: Step, term: Term) -> Term:
     """Each look-up by state, in the state that is `shift` rows further on."""
     givens = formulas.working.givens
@@ -191,7 +204,7 @@ def scaled_by_time(kinds: tuple[str, ...], formulas: Formulas, step: Step, term:
     t = None if givens.keys() & {"trace", "trace-w"} else step.place.t or givens.get("t")
     if not t or not step.kind.endswith("_step") or not find(term, lambda node: is_given(node, "alpha", "alpha-w")):
         return None
-    plain = _without(term, lambda factor: _is_power_of(factor, "gamma"))
+    plain = without(term, lambda factor: _is_power_of(factor, "gamma"))
     if step.kind not in kinds:
         return plain
     return Power(_gamma(formulas), t) * term if plain is term else term

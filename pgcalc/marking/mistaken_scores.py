@@ -14,12 +14,15 @@ from pgcalc.marking.formulas import (
     is_step,
     replaced,
     rewritten,
+    walk,
     with_parts,
 )
+from pgcalc.marking.mistaken import without
 from pgcalc.working import arrays
+from pgcalc.working.functions import Applied
 from pgcalc.working.scalars import ONE
 from pgcalc.working.steps import Step
-from pgcalc.working.terms import Constant, Exp, Ln, Power, Sqrt, Term
+from pgcalc.working.terms import Constant, Exp, Function, Ln, Power, Product, Sqrt, Term
 from pgcalc.working.vector_terms import Dot, Entry, Mean, Softmax
 
 if TYPE_CHECKING:
@@ -110,3 +113,31 @@ def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term
         return None
     pi, x = formulas.node(Softmax(dot.parts[0])), dot.parts[1]
     return x - pi if form == 1 else (1 - Dot(pi, x)) * x
+
+
+def _is_feature(term: Term) -> bool:
+    return isinstance(term, Entry) and is_given(term.parts[0], "x", "next-x")
+
+
+def _is_outer_slope(step: Step, term: Term) -> bool:
+    """Whether part of a partial derivative holds a function of the parameter that it is taken in."""
+
+    def is_parameter(node: Term) -> bool:
+        return isinstance(node, Entry) and not _is_feature(node) and step.kind.endswith(str(node.index + 1))
+
+    functions = (node for node in walk(term) if isinstance(node, Applied | Function))
+    return step.kind.startswith("partial_") and any(find(function, is_parameter) for function in functions)
+
+
+def without_outer_slope(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    def is_slope(factor: Term) -> bool:
+        return not isinstance(factor, Product) and _is_outer_slope(step, factor)
+
+    return without(term, is_slope) if _is_outer_slope(step, term) else None
+
+
+def without_inner_slope(formulas: Formulas, step: Step, term: Term) -> Term | None:
+    def rule(node: Term) -> Term | None:
+        return node if isinstance(node, Applied | Function) else Constant(ONE) if _is_feature(node) else None
+
+    return rewritten(term, rule) if _is_outer_slope(step, term) else None

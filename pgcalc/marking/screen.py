@@ -49,7 +49,6 @@ class Screen:
     def __init__(self, route: "Route", make: Callable[[], Iterable[Variant]], shared: Compilation) -> None:
         self.route, self.replay, self.target = route, route.replay, route.target
         self._make, self._shared = make, shared
-        self._distances: dict[tuple[int, ...], list[float]] = {}
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -72,17 +71,6 @@ class Screen:
     @cached_property
     def _from_true_values(self) -> Estimates:
         return self._worked(BLANK, {})
-
-    def distances(self, positions: tuple[int, ...]) -> list[float]:
-        """How far each variant is from the true value; infinite for one that gives nothing new, nan if undefined."""
-        if positions not in self._distances:
-            true = arrays.entries(self.replay.roughly(self.target))
-            seen, found = {(0.0,) * len(positions)}, self._distances.setdefault(positions, [])
-            for each in zip(*self._from_true_values, strict=True):
-                gap = tuple(round(each[at] - true[at], 9) for at in positions)
-                found.append(math.inf if gap in seen else max(map(abs, gap)))
-                seen.add(gap)
-        return self._distances[positions]
 
     @cached_property
     def _can_be_compiled(self) -> bool:

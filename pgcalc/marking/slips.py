@@ -70,6 +70,10 @@ LOSS_SLIPS = [
            ("surrogate",), way.larger_surrogate, throughout=True),
     *_ways("ratio-inverted", "You took π_old/π. The ratio is π/π_old, or exp(ln π - ln π_old).",
            ("ratio",), lambda formulas, step, term: as_term(1) / term, throughout=True),
+    *_ways("clip-inside-range", "You clipped a ratio that is inside the range. There it is left as it is.",
+           ("surrogate",), way.clipped_inside),
+    *(Slip("objective-for-loss", "You gave the objective. The loss is its negative.",
+           way.negated, (kind,)) for kind in ("policy_loss", "loss")),
     *_ways("half-value-loss", "You halved the value loss, as CleanRL does. Here it is the plain squared error.",
            ("value_loss",), lambda formulas, step, term: term / 2),
 ]
@@ -122,6 +126,8 @@ SLIPS: list[Slip] = [
            _SCORE, score.log_pi_times_features, score.log_pi_alone),
     *_ways("softmax-score", "You used a softmax's gradient. A Gaussian's is (a - μ)/σ² · x.",
            _SCORE, *(partial(score.softmax_score, form) for form in range(3))),
+    *_ways("no-chain-rule", "You left out a factor of the chain rule: the function's slope times its argument's.",
+           (), score.without_outer_slope, score.without_inner_slope, throughout=True),
     *LOSS_SLIPS,
     *(Slip("wrong-state", _WRONG_STATE, partial(way.in_other_state, shift), kinds, shift=shift)
       for shift in _SHIFTS for kinds in (_POLICY, _SCORES, ("V", "V_next", "w_step"))),

@@ -65,6 +65,11 @@ def test_preferences_of_both_signs_may_be_shared_out_with_no_exponential():
     assert "wrong-operation" in found["slips"]
 
 
+def test_a_round_number_that_many_unrelated_edits_give_names_none():
+    problem = {"find": "loss", "ratios": "1.5,0.5", "advantages": "2,-1", "clip": 0.25}
+    assert marks(problem, "policy_loss=-0.500")["policy_loss"]["slips"] == []
+
+
 def test_every_kind_of_edit_is_tested():
     assert {name for name, *_ in UNLISTED} == set(SEARCHED)
 
@@ -94,7 +99,7 @@ def test_a_slip_made_at_one_step_only_is_found():
 
 
 def test_an_answer_that_is_far_off_needs_fewer_digits_to_name_its_slip():
-    assert "decimal-point" in marks(LANE, "factor=0.26")["factor"]["slips"]
+    assert marks(LANE, "factor=0.42")["factor"]["slips"] == ["wrong-power"]  # 0.23/√0.3
 
 
 @pytest.mark.parametrize("among", [(0.9, 1.5), (-1.5, 0.8), (2.6, 5)])

@@ -34,7 +34,14 @@ def number(value):
     return {"find": "return", "rewards": value}
 
 
+BENT = {"find": "grad-logpi", "model": "tanh(theta*x)", "theta": 0.5, "x": 3, "sigma": 0.5, "action": 1}
+CLIPPED = {"find": "loss", "ratios": "1.5,0.9", "advantages": "2.5,-2.5", "clip": 0.15}
 SLIPPED = [
+    # The factor is (1 - 0.9051)/0.25 = 0.3794, tanh's slope 0.1807, and its argument's 3.
+    ("no-chain-rule", BENT, "grad_logpi=1.138"),
+    ("no-chain-rule", BENT, "grad_logpi=0.0686"),
+    ("clip-inside-range", CLIPPED, "policy_loss=-0.375"),
+    ("objective-for-loss", CLIPPED, "policy_loss=0.3125"),
     ("sigma-not-squared", STEP, "theta_new=-0.47,0,0.5"),
     ("sigma-doubled", STEP, "factor=0.5"),
     ("theta-transposed", ROWS | {"theta": "0,ln(3);0,0", "x": "1,2"}, "pi=0.25,0.75"),
