@@ -15,7 +15,7 @@ _STANDARD = (
     Option("places", "N", "Require answers to be right to N places.", "Marking"),
     Option("tolerance", "SIZE", "Accept answers within this, such as 0.01 or 1%.", "Marking"),
 )
-_FROM = Option("from", "FILE", "Read givens from TOML, JSON or pgcalc's output; - is a pipe.", "Problem")
+_FROM = Option("from", "FILE", "Read givens from TOML, JSON, CSV or pgcalc's output; - is a pipe.", "Problem")
 _ANSWER = Option("answer", "ID=VALUE", "Mark your own answer to a step. Repeat for more.", "Marking", repeats=True)
 _PLOT = Option("plot", "FILE", "Draw the density: bare, in the terminal; or to a PNG or SVG.")
 PRACTICE_TOPICS = (
@@ -119,7 +119,7 @@ COMMANDS = {
         "Q - V for each action; along an episode, G - V or GAE.",
         "pgcalc advantage --q 400,300,200,100 --value 200\n"
         "pgcalc advantage --rewards 1,0,2 --values 0.5,1,1.5 --gamma 0.9 --lambda 0.8",
-        "rewards gamma baseline q lambda normalize values dones returns pi return value from",
+        "rewards gamma baseline q lambda normalize values dones returns pi return value from tolerance",
         long=True,
     ),
     "gradient": _working(
@@ -131,7 +131,8 @@ COMMANDS = {
     "loss": _working(
         "A batch's loss: ratios, PPO's clip, value loss, entropy and KL.",
         "pgcalc loss --old-probs 0.4,0.5 --probs 0.6,0.45 --advantages 2,-1 --clip 0.2",
-        "clip entropy-coef value-coef normalize returns advantages probs log-probs old-probs old-log-probs from plot",
+        "clip entropy-coef value-coef normalize returns advantages probs log-probs old-probs old-log-probs from plot "
+        "tolerance",
         _PLOT._replace(help="Draw the clipped objective: bare, in the terminal; or to a PNG or SVG."),
         long=True,
     ),

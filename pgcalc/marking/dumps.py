@@ -1,4 +1,4 @@
-"""A program's output as an answer file: columns in a CSV, or long arrays as JSON, TOML or NumPy write them."""
+"""An answer file with no working in it: a CSV's columns, or arrays as JSON, TOML or NumPy write them."""
 
 import re
 from contextlib import suppress
@@ -16,21 +16,28 @@ _CELL = re.compile(r"[^,\s\[\]]+")
 _NUMBER = re.compile(r"[-+]?(?:[\d.]+(?:e[-+]?\d+)?|nan|inf(?:inity)?)|true|false", re.IGNORECASE)
 
 
-def _long_arrays(text: str, unnamed: str) -> Table:
-    """Short ones are left to be read as a sheet of working."""
-    first, *rest = _NAME.split(text.strip().removeprefix("{").removesuffix("}"))
-    pairs = zip([unnamed, *rest[::2]], map(_CELL.findall, [first, *rest[1::2]]), strict=True)
+def _arrays(names: StepNames, text: str) -> Table:
+    """Numbers with no name are the result. Short arrays under names, as people write them, are left for a sheet."""
+    results = names.working.results
+    first, *rest = _NAME.split(text.removeprefix("{").removesuffix("}"))
+    pairs = zip([results[0].kind, *rest[::2]], map(_CELL.findall, [first, *rest[1::2]]), strict=True)
     table = [(name.strip(), cells) for name, cells in pairs if cells]
-    return table if any(len(cells) > MOST_BY_HAND for _, cells in table) else []
+    sizes = [len(cells) for _, cells in table]
+    is_bare_column = not rest and names.series(results[0].kind) and (text.startswith("[") or sizes == [len(results)])
+    return table if is_bare_column or text.startswith("{") or max(sizes, default=0) > MOST_BY_HAND else []
 
 
 def dumped(names: StepNames, text: str) -> Table:
-    """Empty unless the text is only names and plain numbers, with a column of answers among them."""
-    text = text.removeprefix("\ufeff")
+    """Empty unless the text is only names and plain numbers, with answers among them."""
+    text = text.removeprefix("\ufeff").strip()
     with suppress(InputError):
-        table = csv_table(text) if is_csv(text) else _long_arrays(text, names.working.results[0].kind)
-        is_plain = all(_NUMBER.fullmatch(cell) for _, cells in table for cell in cells if cell)
-        if is_plain and any(len(cells) > 1 and names.series(name) for name, cells in table):
+        if is_csv(text):
+            table = csv_table(text)
+            has_answers = any(len(cells) > 1 and names.series(name) for name, cells in table)
+        else:
+            table = _arrays(names, text)
+            has_answers = any(names.series(name) or name in names.working.steps for name, _ in table)
+        if has_answers and all(_NUMBER.fullmatch(cell) for _, cells in table for cell in cells if cell):
             return table
     return []
 
@@ -39,8 +46,10 @@ def mark_dump(marker: Marker, table: Table) -> Marks:
     """The rollout itself may stand beside the answers."""
     answers, others = [], []
     for name, cells in table:
-        if marker.names.series(name) or (len(cells) == 1 and name in marker.working.steps):
+        if marker.names.series(name):
             answers += named_answers(marker.names, name, cells)
+        elif name in marker.working.steps:
+            answers += named_answers(marker.names, name, ", ".join(cells))
         else:
             others.append(name)
     return marker.mark(answers, [f"Not checked, since no step has the name: {listed(others)}."] if others else [])

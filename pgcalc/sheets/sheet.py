@@ -18,6 +18,9 @@ from pgcalc.sheets.examiner import WORST_FIRST, Finding
 from pgcalc.sheets.markup import plain_lines
 from pgcalc.sheets.reader import statements_in
 
+# A sheet that holds one value and nothing else gives the result, whatever else the value may equal.
+_BARE_ANSWER = re.compile(r"(?i)\s*(?:(?:final )?ans(?:wer)?:)?[-−\d.,;/()\[\] ]{1,500}\s*")
+
 
 class Line(NamedTuple):
     number: int
@@ -56,6 +59,8 @@ def mark_sheet(marker: Marker, text: str) -> MarkedSheet:
             f"on one, and {limits.SHEET_LENGTH:,} in all."
         )
     catalogue, plain = Catalogue(marker), plain_lines(typed)
+    if _BARE_ANSWER.fullmatch(text):
+        plain[-1] = f"{marker.names.first_result().name} = {plain[-1].rpartition(':')[2]}"
     claims = [Claim(each, catalogue, marker.names) for each in statements_in(plain, catalogue)]
     findings = findings_for(claims, marker, catalogue)
     found = [line for finding in findings for line in _lines_of(finding)]

@@ -226,3 +226,21 @@ def test_a_long_loss_is_searched_in_its_totals_and_not_in_single_rows():
     solution = pgcalc.solve(None, problem)
     route = Key(solution.working).route(solution.working.steps["loss"])
     assert {variant.at.place.t for variant in route.searched.variants} == {None}
+
+
+@pytest.mark.parametrize("text", ["[2, 2, 5]", '{"G": [2, 2, 5]}', "2\n2\n5\n", '{\n "G": [\n 2,\n 2,\n 5\n ]\n}'])
+def test_a_short_column_with_no_working_is_marked_by_rows(text):
+    marks = pgcalc.solve("return", rewards="1,0,4", gamma=0.5).check(text, tolerance=0.01).marks
+    assert [marks[f"G_{t}"]["verdict"] for t in range(3)] == ["correct", "correct", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [("[-0.45, 0, 0.5]", True), ("Answer: [-0.5, 0, 0.5]", False), ('{"theta_new": [-0.49,0,0.5]}', False)],
+)
+def test_a_bare_value_is_the_result(text, passes):
+    assert pgcalc.solve("update", state="left", action=-0.3, alpha=0.01, return_=1).check(text).passed is passes
+
+
+def test_a_bare_value_may_have_a_decimal_comma():
+    assert pgcalc.solve("mu", theta=[0.25], x=[3]).check("0,75").passed
