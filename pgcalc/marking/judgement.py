@@ -104,7 +104,8 @@ class Judgement(Attempt):
         if self._repeats():
             return True, "It repeats your earlier value."
         errors = self.errors_used(self.key.route(self.step, self.whole_paper))
-        values = self.bounds(self.whole_paper, self.habit) if errors else None
+        habit = self.habit if self.rules.standard else None  # an error must not lower a teacher's own standard
+        values = self.bounds(self.whole_paper, habit) if errors else None
         if not values:
             return None
         value = self.value(values)

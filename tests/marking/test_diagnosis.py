@@ -70,6 +70,11 @@ def test_a_round_number_that_many_unrelated_edits_give_names_none():
     assert marks(problem, "policy_loss=-0.500")["policy_loss"]["slips"] == []
 
 
+def test_no_more_than_three_slips_are_named():
+    # To 2 places, σ, 2σ, 2σ², no return and several more all give this.
+    assert len(marks(EPISODE | {"sigma": 0.5}, "theta_new[left]=-0.49")["theta_new[left]"]["slips"]) == 3
+
+
 def test_every_kind_of_edit_is_tested():
     assert {name for name, *_ in UNLISTED} == set(SEARCHED)
 

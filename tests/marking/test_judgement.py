@@ -62,6 +62,28 @@ def test_a_rounded_answer_shows_how_coarsely_the_rest_was_worked():
     assert verdicts(ARMS, "pi=0.73,0.27", "theta_new=2.3500,-1.3500") == ["correct", "rounding"]
 
 
+def test_an_exact_answer_shows_nothing_of_how_coarsely_the_rest_was_worked():
+    # The preferences are those of ARMS, so 2.35 needs π rounded to 0.73.
+    problem = ROWS | {"theta": "0.5,0;0,0", "x": "2,0", "alpha": 0.25, "return": 10}
+    assert verdicts(problem, "preferences=1,0", "theta_new=1.8500,0,-1.3500,0") == ["correct", "wrong"]
+
+
+def test_two_in_the_last_place_never_excuses_a_quarter_of_the_change():
+    # The change is (0.00025)(3)(5) = 0.00375, so θ′ is -0.49625.
+    assert verdicts(LANE | {"alpha": 0.00025}, "theta_new[left]=-0.495") == ["wrong"]
+
+
+@pytest.mark.parametrize(("change", "verdict"), [("0.0010", "follow-through"), ("0.0014", "wrong")])
+def test_an_error_is_followed_from_near_the_value_written(change, verdict):
+    # 0.02 may be 0.028 cut short, but (0.01)(0.028)(5) is far from what the paper shows.
+    assert verdicts(CRITIC, "delta=0.02", f"theta_step={change},0,0") == ["wrong", verdict]
+
+
+@pytest.mark.parametrize(("deviation", "verdict"), [("0.3130", "follow-through"), ("0.31", "wrong")])
+def test_follow_through_must_meet_the_places_asked_for(deviation, verdict):
+    assert verdicts(LANE, "mu=-0.613", f"deviation={deviation}", places=4) == ["wrong", verdict]
+
+
 def test_single_precision_passes_and_a_larger_error_does_not():
     def single(a):
         return struct.unpack("f", struct.pack("f", a))[0]
