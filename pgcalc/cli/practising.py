@@ -162,7 +162,7 @@ class Session:
                 self.say(Paragraph("", str(error), "partial"))
 
     def summary(self, again: str) -> list[Block]:
-        blocks: list[Block] = [Paragraph("Score", f"{as_text(self.score)} of {in_marks(self.out_of)}.")]
+        blocks: list[Block] = [Paragraph("Marks", f"{as_text(self.score)} of {in_marks(self.out_of)}.")]
         slips = Counter(mark.slips[0] for mark in self.marks if mark.slips)
         for slip, count in slips.most_common():
             hint = next(mark.reasons[0] for mark in self.marks if mark.slips[:1] == (slip,)).partition(" That is ")[0]

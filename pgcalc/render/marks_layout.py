@@ -48,7 +48,7 @@ def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
     outcome = " Every answer passes." * marks.passed
     blocks.append(
         Paragraph(
-            "Score", f"{marks.score} of {len(marks.marks)}{followed}.{outcome}", "good" if marks.passed else "bad"
+            "Marks", f"{marks.score} of {len(marks.marks)}{followed}.{outcome}", "good" if marks.passed else "bad"
         )
     )
     return blocks

@@ -62,7 +62,7 @@ def _outcome(sheet: MarkedSheet) -> Paragraph:
         said.append("No error was found." if skipped or marks.notes else "Every line of working passes.")
     if skipped:
         said.append(f"{_numbered(skipped).capitalize()} could not be checked.")
-    return Paragraph("Score", " ".join(said), "bad" if not sheet.passed else "partial" if skipped else "good")
+    return Paragraph("Marks", " ".join(said), "bad" if not sheet.passed else "partial" if skipped else "good")
 
 
 def sheet_entry(sheet: MarkedSheet) -> dict[str, Any]:

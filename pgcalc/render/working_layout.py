@@ -76,7 +76,8 @@ def chain(step: Step, style: Style, number: int | None = None, brief: bool = Fal
     links.append((_relation(formula.exact), formula.text))
     exact = numbers.exact and not (step.carried and isinstance(step.term, Typical))
     short = len(numbers.text) <= _LONGEST_SUBSTITUTION  # no notation is shorter than the plain one
-    if short or not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION:
+    fits = short or not brief or len(style.prose.spell(step.term.write, numbers=True).text) <= _LONGEST_SUBSTITUTION
+    if fits and not isinstance(step.term, Step):  # one that only renames another has nothing to put in
         links.append((_relation(exact), numbers.text))
     results = result_links(step, n, exact)
     distinct = [links[0]]

@@ -258,4 +258,4 @@ SOLUTION = pgcalc.solve("update", state="left", action=-0.3, return_=1)
 def test_any_sheet_is_marked_or_refused(lines):
     with suppress(InputError):
         report = SOLUTION.check("\n".join(name + value for name, value in lines))
-        assert report.lines and "Score" in report.render()
+        assert report.lines and "Marks" in report.render()

@@ -134,7 +134,7 @@ def test_any_text_is_marked_or_refused(solution, pieces):
     with suppress(InputError):
         report = solution.check("μ = -0.5\n" + "".join(pieces))
         wrong = [line["line"] for line in report.lines if line["verdict"] == "wrong"]
-        assert report.first_wrong_line == min(wrong, default=None) and "Score" in report.render()
+        assert report.first_wrong_line == min(wrong, default=None) and "Marks" in report.render()
         assert not (wrong and report.passed)
 
 
