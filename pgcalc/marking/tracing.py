@@ -20,8 +20,13 @@ class Traced:
     def __init__(self, template: str, *operands: Any) -> None:
         self.template, self.operands, self.name = template, operands, ""
 
-    __add__ = __radd__ = _binary("{0} + {1}")
-    __mul__ = __rmul__ = _binary("{0} * {1}")
+    def __add__(self, other: Any) -> "Traced":
+        return self if other == 0 else Traced("{0} + {1}", self, other)
+
+    def __mul__(self, other: Any) -> "Traced | float":
+        return 0.0 if other == 0 else self if other == 1 else Traced("{0} * {1}", self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
     __sub__, __rsub__, __pow__ = _binary("{0} - {1}"), _binary("{1} - {0}"), _binary("{0} ** {1}")
     __truediv__, __rtruediv__ = _binary("{0} / {1} if {1} else nan"), _binary("{1} / {0} if {0} else nan")
 
