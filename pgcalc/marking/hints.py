@@ -100,12 +100,12 @@ def where_to_look(attempt: Attempt, route: Route) -> str:
         return f"{which}It is rounded too far to show the answer. Give more places."
     if off and all(_is_close(entry, attempt, at) for at, entry in off.items()):
         return f"{which}It is close, but a fraction must be exact. Give its value as a decimal."
-    searched = "No single slip gives this." if route.is_searched else "The working is too long to search for slips."
+    searched = "No single slip explains it." if route.is_searched else "The working is too long to search for slips."
     unanswered = sorted(route.steps[1:], key=route.formulas.order.__getitem__)[-4:]
     if route.is_long:  # a program's, for which one row would show little
         kinds = dict.fromkeys(each.kind for each in reversed(route.steps[1:]) if each.kind in _PROGRAMS_OWN)
         if kinds:
-            return f"{which}{searched} To narrow it down, enter {listed(kinds)}."
+            return f"{which}{searched} To narrow it down, give your {listed(kinds)} too."
     if not unanswered:
         return f"{which}{searched} Check the arithmetic in this step."
-    return f"{which}{searched} To narrow it down, enter {listed(each.id for each in unanswered)}."
+    return f"{which}{searched} To narrow it down, give your {listed(each.id for each in unanswered)} too."

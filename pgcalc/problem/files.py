@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from glob import glob
-from io import BufferedIOBase, BytesIO
+from io import BufferedIOBase
 from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any, cast
@@ -172,23 +172,24 @@ def _is_object(line: bytes | str) -> bool:
 
 
 def _finished(line: bytes, stream: IO[bytes]) -> bytes:
-    """A line whose start has been read. One past the size limit comes cut short, and is refused when it is decoded."""
-    rest = line = line + stream.readline(limits.FILE_BYTES + 1 - len(line))
-    if _size_limit(line) > len(line) and not line.endswith(b"\n"):
+    """A long line whose start has been read. Past the size limit it comes cut short, and is refused when decoded."""
+    if _size_limit(line) > len(line):
         return line + stream.readline(_size_limit(line))
-    while rest and not rest.endswith(b"\n"):
-        rest = stream.readline(limits.FILE_BYTES)
+    while (rest := stream.readline(limits.FILE_BYTES)) and not rest.endswith(b"\n"):
+        pass
     return line
 
 
 def _arrivals(stream: IO[bytes]) -> Iterator[list[bytes]]:
     """Lines, as many at a time as can be had without waiting."""
-    while lines := BytesIO(cast(BufferedIOBase, stream).read1(limits.FILE_BYTES)).readlines():
-        if lines[-1].endswith(b"\n"):
-            yield lines
-        else:
-            yield lines[:-1]
-            yield [_finished(lines[-1], stream)]
+    begun = b""
+    while data := cast(BufferedIOBase, stream).read1(limits.FILE_BYTES):
+        *lines, begun = (begun + data).split(b"\n")
+        yield lines
+        if len(begun) > limits.FILE_BYTES:
+            yield [_finished(begun, stream)]
+            begun = b""
+    yield [begun]
 
 
 def problem_texts(path: str) -> Iterator[list[ProblemText]]:

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from pgcalc.problem.files import problem_texts
+
 TOML = 'find = "update"\nstate = "left"\naction = -0.3\nsigma = 0.2\nalpha = 0.01\nreturn = 1\n'
 JSON = '{"find": "update", "state": "left", "action": -0.3, "sigma": 0.2, "alpha": 1e-2, "return": 1}'
 
@@ -75,3 +77,13 @@ def test_a_message_names_the_file_and_the_cause(cli, content, said):
 def test_a_paper_has_the_question_and_no_working(cli):
     paper = cli("solve p.toml --paper", files={"p.toml": TOML}).out
     assert "a = -0.3" in paper and "new θ" in paper and "-0.45" not in paper
+
+
+def test_a_files_lines_arrive_in_groups_large_enough_to_share(tmp_path):
+    line = json.dumps({"find": "mu", "state": "left", "title": "x" * 90})
+    (tmp_path / "bank.jsonl").write_text("\n".join([line] * 3000))
+    groups = list(problem_texts(str(tmp_path / "bank.jsonl")))
+    assert [(number, text.strip().decode()) for group in groups for number, text in group] == [
+        (number, line) for number in range(1, 3001)
+    ]
+    assert max(map(len, groups)) > 2000

@@ -28,6 +28,7 @@ CRITIC |= {"action": 0.5, "reward": 1, "gamma": 0.8, "alpha": 0.1, "alpha-w": 0.
 
 SHEETS = {
     "ASCII": (LANE, "mu = 0.4\nsigma^2 = «0.25|0.5»\ngrad = -0.3/«0.25 = -1.2|0.5 = -0.6»\ntheta_3 = «0.22|0.31»"),
+    "a full stop for a dot": (LANE, "mu = theta . x = 0.4\ngrad = «-1.2|1.2»\ntheta_3 = «0.22|0.58»"),
     "Unicode": (LANE, "μ = θᵀx = 0.4\n∇θ ln π = (0.1 − 0.4)/0.5² · [0, 0, 1]ᵀ = [0, 0, «−1.2|1.2»]\nθ₃ ← «0.22|0.58»"),
     "Markdown": (LANE, "## Q2\n- **Mean:** `0.4`\n1. *Score:* «-1.2|-0.12»\n> **θ = [-0.2, 0, «0.22|0.382»]**"),
     "LaTeX": (
