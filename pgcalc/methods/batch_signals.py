@@ -8,9 +8,14 @@ from pgcalc.methods.batch import Batch, count_steps
 from pgcalc.methods.heads import Current
 from pgcalc.methods.recorder import Line, Recorder
 from pgcalc.methods.signals import ADVANTAGE, AtTime, Signal, advantage
+from pgcalc.working.interval import Approx
 from pgcalc.working.precision import sign
+from pgcalc.working.scalars import evaluate
 from pgcalc.working.steps import Place, Step
 from pgcalc.working.terms import Named, Quantity, Series, Sqrt, Term, Typical, as_term
+
+# In a longer batch the spread is held between bounds, since a square root in every row is slow and helps nobody.
+_MOST_WITH_A_ROOT = 40
 
 
 def count(symbol: str, number: int) -> Term:
@@ -75,6 +80,8 @@ class Standardised(OverBatch):
         squares = Series("Σ", [(each - centre) ** 2 for each in all_], (Named(letter, all_[0]) - centre) ** 2)
         variance = work.step(Line("signal_variance", "Variance", "s²", squares / (n - 1 if self.sample else n)))
         spread = work.step(Line("signal_spread", "Spread", "s", Sqrt(variance) if sign(variance.value) else as_term(0)))
+        if len(all_) > _MOST_WITH_A_ROOT and type(spread.value) is not Approx:
+            spread.value = work.keep(evaluate(spread.value, {}))
 
         def at(own: list[Quantity], t: int) -> Quantity:
             term = (own[t] - centre) / spread

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pgcalc.methods.batch import State
@@ -9,6 +10,7 @@ from pgcalc.methods.heads import Current
 from pgcalc.methods.policy import Policy, log_probability
 from pgcalc.methods.recorder import Line, Recorder
 from pgcalc.working.arrays import Value
+from pgcalc.working.interval import BITS
 from pgcalc.working.notation import ATOM, Ink, Notation
 from pgcalc.working.precision import decimal, sign
 from pgcalc.working.scalars import ONE, Scalar, add, ask_for_numbers, mul, sub
@@ -22,14 +24,19 @@ def ratio(pi: Term, old_pi: Term) -> Term:
     return pi / old_pi
 
 
+@lru_cache(maxsize=8)
+def _range(epsilon: Scalar, bits: int) -> tuple[Scalar, Scalar]:
+    """Cached, since every sample of a batch asks for it several times."""
+    return sub(ONE, epsilon), add(ONE, epsilon)
+
+
 class Clipped(Term):
     """min(r Â, clip(r, 1 - ε, 1 + ε) Â), from its parts r, Â and ε."""
 
     __slots__ = ()
 
     def limits(self, changed: Changed) -> tuple[Scalar, Scalar]:
-        epsilon = self.parts[2].evaluate(changed)
-        return sub(ONE, epsilon), add(ONE, epsilon)
+        return _range(self.parts[2].evaluate(changed), BITS.get())
 
     def side(self, changed: Changed) -> int:
         """1 if r is above its range, -1 if it is below, and otherwise 0."""

@@ -42,3 +42,10 @@ def test_an_episode_that_ends_at_its_time_limit_has_no_bootstrap():
 
 def test_a_next_value_after_the_rewards_is_bootstrapped_from():
     assert flat(pgcalc.solve("return", rewards="1,2", next_value=5, gamma=0.5).result) == [3.25, 4.5]
+
+
+def test_a_long_standardised_column_is_right_without_its_closed_form():
+    returns = [row % 3 for row in range(60)]
+    solution = pgcalc.solve("advantage", returns=returns, normalize="population")
+    assert close(solution.result, [(each - 1) / math.sqrt(2 / 3) for each in returns])
+    assert pgcalc.solve("advantage", returns=[0, 4] * 30, normalize="population").steps["signal_spread"].exact == "2"
