@@ -112,8 +112,8 @@ class Catalogue:
         costs = [cost for shift in shifts if (cost := self._lag_cost(index - t - shift)) is not None]
         return min(costs) + len(item.shape[:1]) if costs else None  # a vector's index is sooner an entry
 
-    def series(self, name: Name, when: When, length: int) -> list[Candidate]:
-        """A number for each time step, as in G = [6.04, 5.6, 4]."""
+    def series(self, name: Name, when: When, length: int) -> Iterator[list[Candidate]]:
+        """A number for each time step, as in G = [6.04, 5.6, 4], for each thing that the name may mean."""
         for kind in () if name.indexes else name.kinds:
             items = [
                 item
@@ -123,8 +123,7 @@ class Catalogue:
             items = list({(item.episode, item.t): item for item in items}.values())
             items = [item for item in items if not item.shape and when.episode in (None, item.episode)]
             if len(items) == length > 1:
-                return [Candidate(0, item, (0,)) for item in sorted(items, key=lambda i: (i.episode or 0, i.t or 0))]
-        return []
+                yield [Candidate(0, item, (0,)) for item in sorted(items, key=lambda i: (i.episode or 0, i.t or 0))]
 
     def shaped(self, shape: Shape, when: When) -> list[Candidate]:
         """What a value with no name might be: anything of its shape that is worked out on the way to the results."""

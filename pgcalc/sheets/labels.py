@@ -33,7 +33,7 @@ class Label:
         self.read = catalogue.vocabulary.read
         self.text = ""
         self.candidates: list[Candidate] = []
-        self.series: list[Candidate] = []
+        self.series: list[list[Candidate]] = []
         self.sure = not statement.hedged  # that the statement says what it is taken to say
         self.loose = False  # people use the name for other things too
         self.misfit = ""  # why the value cannot be that of the step named
@@ -97,7 +97,7 @@ class Label:
     def _add_name(self, text: str, shape: Shape) -> bool:
         name, found = self._named(text, shape) if text else (None, [])
         if name and not self.candidates:
-            self.series = self.catalogue.series(name, self.statement.when, shape[0]) if len(shape) == 1 else []
+            self.series = list(self.catalogue.series(name, self.statement.when, shape[0])) if len(shape) == 1 else []
             if found or self.series:
                 self.text, self.loose = text, name.loose or not name.understood
                 self.sure &= name.understood and not (found and self._is_of_another_action(text, name, found[0]))

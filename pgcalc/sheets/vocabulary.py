@@ -20,6 +20,7 @@ theta θ parameter parameters param params | w ω omega | weight weights wt | mu
 | target targets y | advantage advantages adv Â A gae | action a | alpha α lr rate size stepsize | beta β | eta η
 | gamma γ discount | lambda λ lam | deviation dev diff difference residual gap | factor coefficient coeff coef scalar
 | ratio ratios ρ rho | surrogate clip clipped
+| standardised standardized normalised normalized norm whitened
 | actor | critic | J objective | loss L | answer ans result | change Δ d increment step changes | update updates
 | new updated final after ' prime becomes | next successor | old initial current before original start
 """
@@ -39,6 +40,7 @@ _SAME = [
     (re.compile(pattern), plain)
     for pattern, plain in [
         (r"Â|A_?hat|^[aA][_^]\{?(?:π|pi)", " adv "),
+        (r"Ã|A_?tilde", " standardised "),
         (r"(?<=\()(?:a ?= ?)?-?\d*\.\d+(?= ?[|)])", ""),  # π(0.8|s)
         (r"(?<=[_({])T\b|_T$", " terminal "),
         (r"^aG$", "α*G"),
@@ -65,10 +67,10 @@ theta                    | weight actor   |
 theta w ?                | weight         | pi mu action h
 theta ?                  | actor          |
 w ?                      | critic         |
-mu                       | mu             | theta pi action
-variance                 | variance       | sigma pi
+mu signal_mean           | mu             | theta pi action
+variance signal_variance | variance       | sigma pi
 log_sigma                | ln sigma       | theta
-sigma                    | sigma          | theta deviation pi
+sigma signal_spread      | sigma          | theta deviation pi
 pi                       | pi             | theta action
 log_pi                   | ln pi          | theta action
 preferences              | h              | theta action score
@@ -92,7 +94,8 @@ baseline ?               | expected G     | b
 q                        | Q              | action
 delta advantage          | delta          | advantage
 target G                 | target         | delta G
-advantage delta          | advantage      |
+advantage delta normalized | advantage    |
+normalized               | standardised   | advantage G reward
 action                   | action         |
 alpha_w                  | alpha w        | change
 alpha_w                  | alpha critic   | change w

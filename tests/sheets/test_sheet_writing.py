@@ -25,9 +25,16 @@ GAE = {"find": "advantage", "rewards": [2, -1, 2.5], "values": [1.6, 1, 1], "gam
 # V = 1.1, V′ = 0.7, δ = 0.46, w′ = [0.592, 0.484], μ = 0.1, θ′ = [0.3184, -0.0632]
 CRITIC = {"find": "update", "theta": [0.3, -0.1], "sigma": 1, "x": [1, 2], "next-x": [0.2, 2], "w": [0.5, 0.3]}
 CRITIC |= {"action": 0.5, "reward": 1, "gamma": 0.8, "alpha": 0.1, "alpha-w": 0.2}
+# The mean is 1, and the variance over n - 1 is 2.
+GROUP = {"find": "advantage", "returns": [1, 0, 0, 3], "normalize": "sample"}
 
 SHEETS = {
     "ASCII": (LANE, "mu = 0.4\nsigma^2 = «0.25|0.5»\ngrad = -0.3/«0.25 = -1.2|0.5 = -0.6»\ntheta_3 = «0.22|0.31»"),
+    "a standardised group": (
+        GROUP,
+        "mean = 1\nstd = «1.414|1.225»\nA = [0, «-0.707, -0.707, 1.414|-0.816, -0.816, 1.633»]",
+    ),
+    "pgcalc's Ã": (GROUP, "Ã₁ = «-0.7071|-0.5»\nÃ₃ = «1.4142|1»"),
     "a full stop for a dot": (LANE, "mu = theta . x = 0.4\ngrad = «-1.2|1.2»\ntheta_3 = «0.22|0.58»"),
     "Unicode": (LANE, "μ = θᵀx = 0.4\n∇θ ln π = (0.1 − 0.4)/0.5² · [0, 0, 1]ᵀ = [0, 0, «−1.2|1.2»]\nθ₃ ← «0.22|0.58»"),
     "Markdown": (LANE, "## Q2\n- **Mean:** `0.4`\n1. *Score:* «-1.2|-0.12»\n> **θ = [-0.2, 0, «0.22|0.382»]**"),
