@@ -49,10 +49,9 @@ class Claim:
         )
 
     def _series(self, readings: list[list[Candidate]]) -> list[Candidate]:
-        """The likeliest reading, unless another has the values that are written."""
+        """The reading that comes nearest to the values written."""
         written = self.value.numbers if self.value and readings else []
-        near = (run for run in readings if distance([each.numbers[0] for each in run], written) < 0.05)
-        return next(near, readings[0] if readings else [])
+        return min(readings, key=lambda run: distance([each.numbers[0] for each in run], written), default=[])
 
     def _value(self) -> Side | None:
         """The last side that comes to numbers, if need be with the problem's own put in for its names."""
