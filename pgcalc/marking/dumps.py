@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from pgcalc import limits
 from pgcalc.errors import InputError, listed
 from pgcalc.marking.columns import MOST_BY_HAND
 from pgcalc.marking.lines import named_answers
@@ -24,7 +25,9 @@ def _arrays(names: StepNames, text: str) -> Table:
     table = [(name.strip(), cells) for name, cells in pairs if cells]
     sizes = [len(cells) for _, cells in table]
     is_bare_column = not rest and names.series(results[0].kind) and (text.startswith("[") or sizes == [len(results)])
-    return table if is_bare_column or text.startswith("{") or max(sizes, default=0) > MOST_BY_HAND else []
+    outgrows_a_sheet = text.count("\n") >= limits.SHEET_LINES or len(text) > limits.SHEET_LENGTH
+    is_long = outgrows_a_sheet or max(sizes, default=0) > MOST_BY_HAND
+    return table if is_bare_column or is_long or text.startswith("{") else []
 
 
 def dumped(names: StepNames, text: str) -> Table:

@@ -154,7 +154,7 @@ def format_jobs(random):
         "loss": along("loss", inputs.ppo_loss),
         "theorem": lambda scale: solved(inputs.mdp(random, {1: 2, 10: 20, 100: 50}[scale])),
         "solve": batch,
-        "check, a sheet": lambda scale: (marking_a_sheet(random, 2 * scale), None),
+        "check, a sheet": lambda scale: (marking_a_sheet(random, min(2 * scale, 100)), None),
         "check, a class": lambda scale: (marking_a_class(random, 30 * scale), None),
         "check, a quiz": lambda scale: (marking_a_quiz(random, 5 * scale), None),
         "practice": lambda scale: (["practice", "--seed", "1", "--key", "--count", str(3 * scale)], None),

@@ -244,3 +244,9 @@ def test_a_bare_value_is_the_result(text, passes):
 
 def test_a_bare_value_may_have_a_decimal_comma():
     assert pgcalc.solve("mu", theta=[0.25], x=[3]).check("0,75").passed
+
+
+def test_more_answers_than_a_sheet_of_working_has_lines():
+    text = "\n".join(f"G_{t} = {1200 - t + (t == 1199)}" for t in range(1200))
+    marks = pgcalc.solve("return", rewards=[1] * 1200, gamma=1).check(text, tolerance=0.01).marks
+    assert len(marks) == 1200 and [id for id, mark in marks.items() if mark["verdict"] != "correct"] == ["G_1199"]
