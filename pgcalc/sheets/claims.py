@@ -49,9 +49,10 @@ class Claim:
         )
 
     def _series(self, readings: list[list[Candidate]]) -> list[Candidate]:
-        """The reading that comes nearest to the values written."""
+        """The likeliest reading, unless another has the values that are written."""
         written = self.value.numbers if self.value and readings else []
-        return min(readings, key=lambda run: distance([each.numbers[0] for each in run], written), default=[])
+        near = (run for run in readings if distance([each.numbers[0] for each in run], written) < 0.05)
+        return next(near, readings[0] if readings else [])
 
     def _value(self) -> Side | None:
         """The last side that comes to numbers, if need be with the problem's own put in for its names."""

@@ -94,7 +94,7 @@ baseline ?               | expected G     | b
 q                        | Q              | action
 delta advantage          | delta          | advantage
 target G                 | target         | delta G
-advantage delta normalized | advantage    |
+normalized advantage delta | advantage    |
 normalized               | standardised   | advantage G reward
 action                   | action         |
 alpha_w                  | alpha w        | change
