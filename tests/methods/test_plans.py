@@ -30,6 +30,7 @@ LAYERS = [
     "sheets",
     "quiz",
     "render",
+    "results",
     "api",
     "cli",
 ]
