@@ -154,7 +154,7 @@ def _index(text: str, size: int, labels: tuple[str, ...] | None, step: Step) -> 
     if text in names:
         return names.place(text, "")
     if counted is None:
-        by_name = f", or by name: {listed(names, 'or')}" * bool(names)
+        by_name = f", or by name: {listed(names, 'or')}" if names else ""
         raise InputError(f"{step.id} has no entry {quoted(text)}. Count from 1 to {size}{by_name}.")
     return counted
 

@@ -43,7 +43,8 @@ def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
         blocks.append(
             Paragraph("Note", f"Of the {failing:,} that do not pass, {len(shown)} are shown. --json has all.")
         )
-    blocks += [Paragraph("Note", text) for text in marks.notes + notes(working, style.prose) * bool(working.unused)]
+    about_givens = notes(working, style.prose) if working.unused else []
+    blocks += [Paragraph("Note", text) for text in marks.notes + about_givens]
     followed = ", counting follow-through" * any(mark.verdict == "follow-through" for mark in marks.marks)
     outcome = " Every answer passes." * marks.passed
     blocks.append(
