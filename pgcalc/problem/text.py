@@ -9,13 +9,15 @@ from numbers import Integral
 from pgcalc import limits
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
 
+INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062"
+PRIMES = "′’‘´ʹ"
 _CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–—―﹣－", "-")
-    | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062", "")
+    | dict.fromkeys(INVISIBLE, "")
     | dict.fromkeys("×∗✕", "*")
     | dict.fromkeys("⋅∙•", "·")
     | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("′’‘´ʹ", "'")
+    | dict.fromkeys(PRIMES, "'")
     | dict.fromkeys("“”„″", '"')
     | dict.fromkeys("⟨〈〈", "(")
     | dict.fromkeys("⟩〉〉", ")")

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from pgcalc.problem.text import INVISIBLE, PRIMES
+
 _GREEK = "alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|pi|rho|sigma|tau|phi|psi|omega"
 _SIGNS = {
     "nabla": "∇", "partial": "∂", "sum": "Σ", "times": "×", "cdot": "·", "div": "/", "approx": "≈", "simeq": "≈",
@@ -15,9 +17,9 @@ _SIGNS = {
 }  # fmt: skip
 _CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–﹣－", "-")
-    | dict.fromkeys("′’‘´", "'")
+    | dict.fromkeys(PRIMES, "'")
     | dict.fromkeys("\u00a0\u2009\u202f\u2002\u2003", " ")
-    | dict.fromkeys("\ufeff\u200b\u2061`∎\ufe0f", "")
+    | dict.fromkeys(INVISIBLE + "`∎\ufe0f", "")
     | dict.fromkeys("│┃║", "|")
     | dict.fromkeys("⎡⎢⎣⎛⎜⎝", "[")
     | dict.fromkeys("⎤⎥⎦⎞⎟⎠", "]")
