@@ -52,7 +52,7 @@ def _fitted(raw: Any, target: Target) -> tuple[Typed, ...]:
         advice = ""
         if len(entries) > len(target.positions) and re.search(r"\d,\d", str(raw)):
             advice = f" {NO_DECIMAL_COMMA}"
-        elif len(entries) < len(target.positions):
+        elif len(entries) < len(target.positions) and target.name == target.step.id:  # a quiz's part is answered whole
             advice = f" To answer one part, name it, as {target.step.id}[{(target.step.labels or '1')[0]}]."
         sizes = arrays.describe_shape(size), arrays.describe_shape(target.shape)
         raise InputError(f"{quoted(raw)} is {sizes[0]}, but the step is {sizes[1]}.{advice}")
