@@ -1,6 +1,6 @@
 """Marks answers to one problem, against the truth and against each student's own earlier answers."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -98,12 +98,12 @@ class Marker:
             waiting += fresh
         return [each for each in self.working.steps.values() if each in found]
 
-    def outcomes(self, step: Step, places: int | None = None) -> list[Outcome]:
-        """Each named slip that can be made on the way to a step, and whether it shows when typed to `places`."""
+    def outcomes(self, step: Step, places: int | None = None, but: Container[str] = ()) -> list[Outcome]:
+        """Each named slip on the way to a step, `but` for those given, and whether it shows when typed to `places`."""
         replay, found = self._key.replay, dict[str, Outcome]()
         places = next(each for each in (places, self.rules.places, 2) if each is not None)
         for variant in self._key.route(step).named.variants:
-            if variant.slip.name not in found:
+            if variant.slip.name not in found and variant.slip.name not in but:
                 with suppress(*UNDEFINED):
                     value = replay.exactly(replay.lines(step, BLANK, variant.formula))
                     shows = self.fits(_typed(step, value, places), ()) is None

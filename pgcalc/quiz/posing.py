@@ -63,14 +63,21 @@ class Posed:
 
     @cached_property
     def wrong_answers(self) -> list[list[Outcome]]:
-        """For each part, what each likely slip gives, likeliest first."""
-        found = [(self.marker(part).outcomes(target.step), target.step.value) for part, target in self.asked]
+        """For each part, what each likely slip gives, likeliest first.
+
+        A slip that has shown in one part's answer is not tried in later parts, where it would be follow-through.
+        """
+        found, settled = [], set[str]()
+        for part, target in self.asked:
+            outcomes = self.marker(part).outcomes(target.step, but=settled)
+            found.append([each for each in outcomes if self._can_be_made(each, target.step)])
+            settled |= {each.slip for each in found[-1] if each.shows and _changes(target, each.value)}
         self._markers.clear()  # they are large, and a roster has many variants
+        return found
+
+    def _can_be_made(self, outcome: Outcome, step: Step) -> bool:
         timed = not {"gamma", "discounts", "episode", "rewards"}.isdisjoint(self.working.givens)
-        return [
-            [each for each in outcomes if each.slip not in _OF_TIMING or (timed and _differs(each.value, right))]
-            for outcomes, right in found
-        ]
+        return outcome.slip not in _OF_TIMING or (timed and _differs(outcome.value, step.value))
 
     def hidden_slips(self) -> set[tuple[str, str]]:
         """Each part and slip that would pass unnoticed, unless an earlier part shows it."""
@@ -85,7 +92,7 @@ class Posed:
         for id, (least, most) in self.question.keep.items():
             with about(f"question {self.question.number}: keep"):
                 target = StepNames(self.working).find(id)
-                entries = [arrays.entries(target.step.value)[at] for at in target.positions]
+                entries = arrays.entries(asked_of(target, target.step.value))
                 if any(entry.free_symbols for entry in entries):
                     raise InputError(f"{id} holds a symbol, so it has no size.")
             exact = (Fraction(int(a.p), int(a.q)) if a.is_Rational else Fraction(decimal(a)) for a in entries)
@@ -94,8 +101,23 @@ class Posed:
         return ""
 
 
+def asked_of(target: Target, value: Value) -> Value:
+    """The entries that a part asks for, of its step's value or of what a slip makes of it."""
+    if target.shape == arrays.shape(value):
+        return value
+    entries = tuple(arrays.entries(value)[at] for at in target.positions)
+    return entries if target.shape else entries[0]
+
+
 def _differs(one: Value, other: Value) -> bool:
-    return Notation(20).result(one).text != Notation(20).result(other).text
+    if arrays.shape(one) != arrays.shape(other):
+        return True
+    n, pairs = Notation(20), zip(arrays.entries(one), arrays.entries(other), strict=True)
+    return any(n.result(a).text != n.result(b).text for a, b in pairs)
+
+
+def _changes(target: Target, value: Value) -> bool:
+    return _differs(asked_of(target, value), asked_of(target, target.step.value))
 
 
 def _as_a_key(flag: re.Match[str]) -> str:

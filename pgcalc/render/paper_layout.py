@@ -3,18 +3,18 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from pgcalc.marking.marker import Outcome
 from pgcalc.marking.names import Target
 from pgcalc.marking.rules import Rules
 from pgcalc.quiz.files import Part, Quiz
 from pgcalc.quiz.numbers import Numbers, as_text, filled
-from pgcalc.quiz.posing import Posed
+from pgcalc.quiz.posing import Posed, asked_of
 from pgcalc.quiz.stories import in_plain_text, pieces, plain_story
 from pgcalc.render.blocks import Block, Chains, Fact, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.hand_lines import HandLines
 from pgcalc.render.tex_notation import TexNotation
 from pgcalc.render.wording import asked_for, definitions, given, is_stated, order_of, without_flags
-from pgcalc.render.working_layout import as_asked, chain
-from pgcalc.working import arrays
+from pgcalc.render.working_layout import as_asked, chain, value_text
 from pgcalc.working.arrays import Value
 from pgcalc.working.interval import BITS, START_BITS
 from pgcalc.working.steps import Step
@@ -125,27 +125,25 @@ def answer_text(target: Target, style: Style, value: Value = None) -> str:
     step, value = target.step, target.step.value if value is None else value
     if step.choice is not None:
         return (step.labels or ())[int(value)]
-    if target.shape != arrays.shape(value):
-        part = tuple(arrays.entries(value)[at] for at in target.positions)
-        value = part if target.shape else part[0]
-    text, exact = style.prose.result(value)
-    return text if exact else f"≈{text}"
+    return value_text(asked_of(target, value), style.prose)
+
+
+def _common_wrong_answers(target: Target, outcomes: list[Outcome], style: Style) -> list[list[str]]:
+    """The likeliest few, each with its reason."""
+    right, wrong = answer_text(target, style), dict[str, str]()
+    for outcome in outcomes:
+        if outcome.shows and len(wrong) < _COMMONEST and (text := answer_text(target, style, outcome.value)) != right:
+            wrong.setdefault(text, outcome.hint)
+    return [[text, without_flags(hint)] for text, hint in wrong.items()]
 
 
 def lay_out_solution(posed: Posed, style: Style) -> list[Block]:
-    blocks, shown, listed_slips = lay_out_setting(posed, style), set[Step](), set[str]()
+    blocks, shown = lay_out_setting(posed, style), set[Step]()
     for (part, target), outcomes in zip(posed.asked, posed.wrong_answers, strict=True):
-        right = answer_text(target, style)
         blocks += [prompt(part, target, style), working_to(posed, target, shown, style)]
-        blocks.append(Paragraph("Answer", right, "good"))
-        wrong: dict[str, str] = {}
-        for outcome in outcomes:
-            text = answer_text(target, style, outcome.value)
-            if outcome.shows and text != right and outcome.slip not in listed_slips:  # later it is follow-through
-                listed_slips.add(outcome.slip)
-                wrong.setdefault(text, without_flags(outcome.hint))
-        if wrong:
-            blocks.append(Grid(["Common wrong answer", "Why"], [list(pair) for pair in wrong.items()][:_COMMONEST]))
+        blocks.append(Paragraph("Answer", answer_text(target, style), "good"))
+        if rows := _common_wrong_answers(target, outcomes, style):
+            blocks.append(Grid(["Common wrong answer", "Why"], rows))
     return blocks
 
 

@@ -152,7 +152,7 @@ def title(working: Working) -> list[Block]:
     return [Title(heading)]
 
 
-def _rounded(value: Value, n: Notation) -> str:
+def value_text(value: Value, n: Notation) -> str:
     text, exact = n.result(value)
     return text if exact else f"≈{text}"
 
@@ -161,8 +161,8 @@ def _cell(cell: Quantity | str, n: Notation) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, Step) and (rows := moved_rows(cell)) is not None:
-        return "; ".join(f"{name}: {_rounded(row, n)}" for name, row in rows.items()) or "0"
-    return _rounded(cell.value, n)
+        return "; ".join(f"{name}: {value_text(row, n)}" for name, row in rows.items()) or "0"
+    return value_text(cell.value, n)
 
 
 def _summary(summary: Summary, n: Notation) -> list[Block]:

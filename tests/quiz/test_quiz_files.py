@@ -129,3 +129,15 @@ def test_a_key_does_not_work_out_a_given(solve):
     quiz = '[[question]]\nfind = "loss"\nratios = [1.3, 0.6]\nadvantages = [-3, 2]\nclip = 0.2\n'
     key = solve(quiz + 'parts = [{ ask = "loss", marks = 1 }]').out
     assert "1.35" in key and "Ratio, t" not in key
+
+
+def test_a_slip_is_listed_under_the_first_part_that_it_changes(solve):
+    assert solve(FIXED).out.count("You divided by σ instead of σ².") == 1
+    # The score's entry for left is 0 with or without the slip, so there it is the update that shows it.
+    key = solve(FIXED.replace('"grad_logpi"', '"grad_logpi[left]"')).out
+    assert re.search(r"\[-0.5, 0, 0.44\] +You divided by σ instead of σ²", key)
+
+
+def test_a_short_answer_to_a_part_is_not_told_to_name_an_entry(cli):
+    ran = cli("practice q.toml", stdin="0.5\n-5\n", files={"q.toml": FIXED})
+    assert "the step is a vector of 3 entries" in ran.out and "name it" not in " ".join(ran.out.split())
