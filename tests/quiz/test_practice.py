@@ -7,8 +7,9 @@ from itertools import islice
 import pytest
 from by_hand import BY_HAND, floats
 from manual import ROOT
-from quizzes import FIXED
+from quizzes import FIXED, TOTALS, answers
 
+from pgcalc.cli.app import run
 from pgcalc.cli.commands import PRACTICE_TOPICS
 from pgcalc.quiz.practice import built_in, from_topics
 from pgcalc.render.json_output import value_of
@@ -38,15 +39,45 @@ def test_a_session_marks_each_part_as_it_is_typed(tmp_path):
         ("factor = 5", "not what 1a asks"),
         ("μ = (0.5)(1) = 0.5", "Correct"),
         ("0,0,-1", "instead of σ²"),
+        ("show", "[0, 0, -5]"),
         ("-0.5, 0, 0.44", "Follow-through"),
         ("show", "1.75"),
-        ("quit", "2 of 7 marks"),
+        ("quit", "2 of 7."),
     ]:
         session.expect_exact("> ")
         session.sendline(typed)
         session.expect_exact(reply)
     session.expect("Revise.*sigma-not-squared")
     assert ended(session) == 1
+
+
+@in_a_terminal
+def test_a_wrong_answer_gets_a_second_try_but_the_first_is_scored(tmp_path):
+    (tmp_path / "q.toml").write_text(FIXED)
+    session, replies = start(str(tmp_path / "q.toml")), []
+    session.expect_exact("\n> ")
+    for typed in ("0.5", "0,0,-1", "0,0,-5", "-0.5,0,0.2", "9", "8", "7,7"):
+        session.sendline(typed)
+        session.expect_exact("\n> ")
+        replies.append(session.before)
+    assert ["Try once more" in reply for reply in replies] == [False, True, False, False, True, False, True]
+    assert "instead of σ²" in replies[1] and "should be" not in replies[1] and "-5" not in replies[1]
+    assert "Correct" in replies[2] and "Correct" in replies[3]
+    assert "1.75" not in replies[4] and "1.75" in replies[5]
+    session.sendline("quit")
+    session.expect_exact("3 of 10. You put 1 right at the second try.")
+    session.expect_exact("sigma-not-squared")
+    assert ended(session) == 1
+
+
+@pytest.mark.parametrize(("way", "status"), [("right", 0), ("sigma", 1), ("descent", 1)])
+def test_piped_answers_are_one_line_for_each_part(cli, way, status):
+    ran = cli("practice q.toml", stdin="\n".join(answers(way)), files={"q.toml": FIXED})
+    assert f"Marks   {TOTALS[way]} of 10.\n" in ran.out and "Try once more" not in ran.out and ran.status == status
+
+
+def test_the_score_names_marks_once(cli):
+    assert "\nMarks   0 of 1.\n" in cli("practice q.toml", stdin="7\n", files={"q.toml": FIXED}).out
 
 
 @in_a_terminal
@@ -99,3 +130,8 @@ def test_the_car_stays_on_the_road_and_the_slips_show(cli):
         variance, mean = given.get("variance") or given["sigma"] ** 2, given["theta"][place]
         moved = mean + given["alpha"] * given["return"] * (given["action"] - mean) / variance
         assert abs(moved) <= 1 + 1e-9 and abs(moved - mean) > 0.005 and Fraction(problem["return"]) != 1
+
+
+def test_with_no_input_to_read_it_says_so(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert run(["practice"]) == 2 and "--paper" in capsys.readouterr().err
