@@ -1,12 +1,13 @@
 """Blocks as lines for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import TypeAlias
 
 from pgcalc.render.blocks import Block, Chain, Chains, Drawing, Facts, Grid, Heading, Paragraph, Passage, Style, Title
 from pgcalc.render.characters import to_ascii
-from pgcalc.render.folding import cell_len, fold
-from pgcalc.working.notation import Ink, Notation
+from pgcalc.render.folding import MATRIX, cell_len, fold, stacked
+from pgcalc.working.notation import Notation
 
 # Pieces of text, each with its Rich style.
 Line: TypeAlias = list[tuple[str, str]]
@@ -15,26 +16,12 @@ _LABEL_WIDTH = 8
 _GAP = "   "
 
 
-class _Matrix(str):
-    """A matrix's text, which keeps its entries so that they can be set out in rows."""
-
-    rows: Sequence[Sequence[str]]
-
-
-class _TerminalNotation(Notation):
-    def matrix(self, rows: Sequence[Sequence[str]]) -> Ink:
-        text, binding = super().matrix(rows)
-        matrix = _Matrix(text)
-        matrix.rows = rows
-        return matrix, binding
-
-
-class _AsciiNotation(_TerminalNotation):
+class _AsciiNotation(Notation):
     between_letters = "*"
 
 
 def terminal_style(digits: int, unicode: bool = True) -> Style:
-    n = _TerminalNotation(digits) if unicode else _AsciiNotation(digits)
+    n = Notation(digits) if unicode else _AsciiNotation(digits)
     return Style(n, n, n)
 
 
@@ -96,7 +83,8 @@ class Terminal:
                 room -= cell_len(text) + len(_GAP)
             else:
                 first, *rest = fold(text, width - 2) if cell_len(text) > width else [text]
-                lines += [first, *("  " + line for line in rest)]
+                hang = "" if any(line.startswith(" ") for line in rest) else "  "  # a matrix's rows have their own
+                lines += [first, *(hang + line for line in rest)]
                 room = 0 if rest else width - cell_len(first)
         return lines
 
@@ -107,7 +95,6 @@ class Terminal:
         return Chain(chain.number, self.spelt(chain.label), links, self.spelt(chain.note), names=chain.names)
 
     def _chains(self, chains: list[Chain]) -> Iterator[Line]:
-        results = [chain.links[-1][1] for chain in chains]
         chains = list(map(self._respelt, chains))
         digits = max(len(str(chain.number or "")) for chain in chains)
         margin = digits + 2 if digits else 0
@@ -115,52 +102,55 @@ class Terminal:
         beside = margin + label_width + 2 <= self.width * 0.3
         indent = margin + (label_width + 2 if label_width else 0) if beside else margin
         columns = _column_widths(chains, self.width - indent)
-        for chain, result in zip(chains, results, strict=True):
+        for chain in chains:
             head = [
                 (f"{chain.number or '':>{digits}}  " if digits else "", "dim"),
                 (_pad(chain.label, indent - margin), "bold"),
             ]
-            rows = [list(map(self.spelt, row)) for row in result.rows] if isinstance(result, _Matrix) else []
-            body = self._equations(chain, rows, self.width - indent, columns)
+            body = _equations(chain, self.width - indent, columns)
             body += [[(line, "dim italic")] for line in fold(chain.note, self.width - indent, prose=True) if line]
             if not beside:
                 yield head
             for place, line in enumerate(body):
                 yield (head if beside and not place else [(" " * indent, "")]) + line
 
-    def _equations(
-        self, chain: Chain, rows: list[list[str]], width: int, columns: tuple[int, int] | None
-    ) -> list[Line]:
-        """`rows` are the result's, if it is a matrix."""
-        *working, (relation, result) = chain.links
-        if not working:
-            return [[(line, "cyan")] for line in fold(result, width)]
-        left, middle = _two_columns(chain)
-        names = f" {chain.order}".rstrip()
-        lead = f"{_pad(left, columns[0])} {_pad(middle, columns[1])}" if columns else f"{left} {middle}".rstrip()
-        if not rows and cell_len(f"{lead} {relation} {result}{names}") <= width:
-            return [[(f"{lead} {relation} ", ""), (result, "cyan"), (names, "dim")]]
-        # Otherwise a line for each link, with the relations under one another.
-        first = working[0][1]
-        hang = cell_len(first) + 1 if cell_len(first) <= width // 4 else 0
-        lines: list[Line] = [] if hang else [[(line, "")] for line in fold(first, width)]
-        for place, (relation, text) in enumerate(chain.links[1:], 2):
-            last = place == len(chain.links)
-            start = _pad(first if hang and place == 2 else "", hang) + relation + " "
-            room = width - cell_len(start)
-            pieces = _matrix_rows(rows, chain.names, room) if last and rows else [(p, "") for p in fold(text, room)]
-            if last and names and not rows:
-                fits = cell_len(pieces[-1][0] + names) <= room
-                pieces = (
-                    [*pieces[:-1], (pieces[-1][0], names)]
-                    if fits
-                    else pieces + [("", p) for p in fold(names.strip(), room)]
-                )
-            for row, (piece, remark) in enumerate(pieces):
-                lines.append(
-                    [(" " * cell_len(start) if row else start, ""), (piece, "cyan" if last else ""), (remark, "dim")]
-                )
-        return lines
+
+def _equations(chain: Chain, width: int, columns: tuple[int, int] | None) -> list[Line]:
+    """On one line if they fit, and otherwise a line for each link, with the relations under one another."""
+    (_, first), *links = chain.links
+    if not links:
+        return [[(line, "cyan")] for line in fold(first, width)]
+    left, middle = _two_columns(chain)
+    lead = f"{_pad(left, columns[0])} {_pad(middle, columns[1])}" if columns else f"{left} {middle}".rstrip()
+    (relation, result), names = links[-1], f" {chain.order}".rstrip()
+    if not MATRIX.fullmatch(result) and cell_len(f"{lead} {relation} {result}{names}") <= width:
+        return [[(f"{lead} {relation} ", ""), (result, "cyan"), (names, "dim")]]
+    hang = cell_len(first) + 1 if cell_len(first) <= width // 4 else 0
+    lines: list[Line] = [] if hang else [[(line, "")] for line in fold(first, width)]
+    for place, (relation, text) in enumerate(links, 1):
+        start = _pad(first if hang and place == 1 else "", hang) + relation + " "
+        room = width - cell_len(start)
+        body = _result_lines(chain, room) if place == len(links) else [[(line, "")] for line in fold(text, room)]
+        lines += [[(" " * cell_len(start) if row else start, ""), *line] for row, line in enumerate(body)]
+    return lines
+
+
+def _result_lines(chain: Chain, width: int) -> list[Line]:
+    """A matrix has each row's name beside it, and a vector has its entries' names after it."""
+    result = chain.links[-1][1]
+    if MATRIX.fullmatch(result):
+        names = [f"  {name}" for name in chain.names]
+        room = width - max(map(cell_len, names), default=0)
+        rows = zip_longest(stacked(result, room), names, fillvalue="")
+        return [line for row, name in rows for line in _named(fold(row, room), name, width)]
+    return _named(fold(result, width), f" {chain.order}".rstrip(), width)
+
+
+def _named(texts: list[str], name: str, width: int) -> list[Line]:
+    lines: list[Line] = [[(text, "cyan")] for text in texts]
+    if name and cell_len(texts[-1] + name) > width:
+        return lines + [[(text, "dim")] for text in fold(name.strip(), width)]
+    return [*lines[:-1], [*lines[-1], (name, "dim")]]
 
 
 def _labelled(label: str, indent: int, lines: list[str], style: str) -> Iterator[Line]:
@@ -180,22 +170,6 @@ def _column_widths(chains: list[Chain], width: int) -> tuple[int, int] | None:
     cells = [[*_two_columns(chain), chain.links[-1][1] + ", ".join(("", *chain.names, ""))] for chain in chains]
     left, middle, right = (max(map(cell_len, column)) for column in zip(*cells, strict=True))
     return (left + 1, middle + 1) if left + middle + right + 7 <= width and len(chains) > 1 and middle else None
-
-
-def _matrix_rows(rows: list[list[str]], names: tuple[str, ...], width: int) -> list[tuple[str, str]]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    pieces = []
-    for place, row in enumerate(rows):
-        name = f"  {names[place]}" if names else ""
-        ends = "[[" if not place else " [", "]]" if place == len(rows) - 1 else "],"
-        line = ends[0] + ", ".join(cell.rjust(size) for cell, size in zip(row, widths, strict=True)) + ends[1]
-        *folded, last = (
-            [line]
-            if cell_len(line + name) <= width
-            else fold(ends[0] + ", ".join(row) + ends[1], width - cell_len(name))
-        )
-        pieces += [*((piece, "") for piece in folded), (last, name)]
-    return pieces
 
 
 def plain_text(line: Line) -> str:
