@@ -1,21 +1,23 @@
-"""One reader for each kind of given, and the way back to a problem file."""
+"""One reader for each kind of given."""
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeAlias
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about, did_you_mean, listed, quoted
-from pgcalc.problem.episodes import Draw, Episode, read_episodes, vector_as_text
+from pgcalc.problem.episodes import read_episodes, vector_as_text
 from pgcalc.problem.givens import Given
 from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import Table, native, read_array, read_number, read_vector
 from pgcalc.problem.tables import is_table, read_features, read_table
 from pgcalc.problem.text import Names, one_line, plain, read_name
 from pgcalc.working.arrays import entries, is_matrix
-from pgcalc.working.interval import Approx
 from pgcalc.working.precision import decimal
 from pgcalc.working.scalars import ONE, Scalar
+
+Reader: TypeAlias = Callable[[Any], Any]
 
 _REWARD_LABEL = re.compile(r"[Rr]_?\{?(\d{1,5})\}?\s*=\s*")
 _CHOICE_ALIASES = {
@@ -33,19 +35,37 @@ class Transition(NamedTuple):
     probability: Scalar
 
 
-def _within(allowed: Callable[[Any], bool], needed: str) -> Callable[[Any], Scalar]:
-    def read(raw: Any) -> Scalar:
+class _Range(NamedTuple):
+    """The numbers that a given may be, and readers that accept no others."""
+
+    holds: Callable[[Decimal], bool]
+    wording: str
+
+    def number(self, raw: Any) -> Scalar:
         number = read_number(raw)
-        if not allowed(decimal(number)):
-            raise InputError(f"{quoted(raw)} will not do: it must be {needed}.")
+        if not self.holds(decimal(number)):
+            raise InputError(f"{quoted(raw)} will not do: it must be {self.wording}.")
         return number
 
-    return read
+    def entries_of(self, read: Reader) -> Reader:
+        def checked(raw: Any) -> Any:
+            value = read(raw)
+            for entry in entries(value):
+                if not self.holds(decimal(entry)):
+                    advice = f" {NO_DECIMAL_COMMA}" if isinstance(raw, str) and raw.count(",") == 1 else ""
+                    raise InputError(f"{quoted(entry)} will not do: it must be {self.wording}.{advice}")
+            return value
+
+        return checked
+
+
+_POSITIVE = _Range(lambda n: n > 0, "above 0")
+_PROPORTION = _Range(lambda n: 0 <= n <= 1, "from 0 to 1")
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
-    read = _within(lambda n: lowest <= n <= highest and n == int(n), f"a whole number from {lowest} to {highest:,}")
-    return lambda raw: int(decimal(read(raw)))
+    allowed = _Range(lambda n: lowest <= n <= highest and n == int(n), f"a whole number from {lowest} to {highest:,}")
+    return lambda raw: int(decimal(allowed.number(raw)))
 
 
 def _listed_names(raw: Any, most: int) -> Any:
@@ -84,7 +104,7 @@ def _action(raw: Any) -> str:
     return re.sub(r"^(?:tensor|array)\((\d+)\)$", r"\1", str(raw).strip())
 
 
-def _table_or(other: Callable[[Any], Any], entry: Callable[[Any], Any] = read_number) -> Callable[[Any], Any]:
+def _table_or(other: Reader, entry: Reader = read_number) -> Reader:
     return lambda raw: read_table(raw, entry) if is_table(raw) else other(raw)
 
 
@@ -94,21 +114,9 @@ def _features(raw: Any) -> Any:
     return read_features([raw]) if is_table(raw) else read_array(raw)
 
 
-def _row(raw: Any) -> Any:
+def _number_or_vector(raw: Any) -> Any:
     vector = read_vector(raw)
     return vector if len(vector) > 1 else vector[0]
-
-
-def _each(read: Callable[[Any], Any], allowed: Callable[[Any], bool], needed: str) -> Callable[[Any], Any]:
-    def checked(raw: Any) -> Any:
-        value = read(raw)
-        for entry in entries(value):
-            if not allowed(decimal(entry)):
-                advice = f" {NO_DECIMAL_COMMA}" if isinstance(raw, str) and raw.count(",") == 1 else ""
-                raise InputError(f"{quoted(exact_text(entry))} will not do: it must be {needed}.{advice}")
-        return value
-
-    return checked
 
 
 def _column(raw: Any) -> Any:
@@ -153,7 +161,8 @@ def _transition(entry: Any) -> Transition:
                 f"{quoted(key)} is not one of {listed(Transition._fields)}.{did_you_mean(key, Transition._fields)}"
             )
     values = []
-    for key, read in zip(Transition._fields, (read_name, read_name, read_name, read_number, _proportion), strict=True):
+    readers = (read_name, read_name, read_name, read_number, _PROPORTION.number)
+    for key, read in zip(Transition._fields, readers, strict=True):
         if key not in fields:
             raise InputError(f"its {key} is missing.")
         with about(key):
@@ -172,29 +181,28 @@ def read_choice(raw: Any, choices: tuple[str, ...]) -> str:
     return word
 
 
-_proportion = _within(lambda n: 0 <= n <= 1, "from 0 to 1")
-READERS: dict[str, Callable[[Any], Any]] = {
+READERS: dict[str, Reader] = {
     "number": read_number,
-    "positive": _within(lambda n: n > 0, "above 0"),
-    "step_size": _within(lambda n: n >= 0, "0 or more"),
-    "proportion": _proportion,
-    "draw": _within(lambda n: 0 <= n < 1, "at least 0 and below 1"),
+    "positive": _POSITIVE.number,
+    "step_size": _Range(lambda n: n >= 0, "0 or more").number,
+    "proportion": _PROPORTION.number,
+    "draw": _Range(lambda n: 0 <= n < 1, "at least 0 and below 1").number,
     "count": whole_number(1, 10**9),
     "time": whole_number(0, limits.EPISODE_STEPS),
     "seed": whole_number(0, 2**64),
     "places": whole_number(0, limits.PLACES),
     "vector": read_vector,
     "array": read_array,
-    "row": _row,
-    "spreads": _each(_row, lambda n: n > 0, "above 0"),
+    "row": _number_or_vector,
+    "spreads": _POSITIVE.entries_of(_number_or_vector),
     "column": _column,
-    "chances": _each(_column, lambda n: n > 0, "above 0"),
-    "proportions": _each(_column, lambda n: 0 <= n <= 1, "from 0 to 1"),
-    "flags": _each(_flags, lambda n: n in (0, 1), "0 or 1"),
+    "chances": _POSITIVE.entries_of(_column),
+    "proportions": _PROPORTION.entries_of(_column),
+    "flags": _Range(lambda n: n in (0, 1), "0 or 1").entries_of(_flags),
     "table": lambda raw: read_array(raw, limits.EPISODE_STEPS),
     "rows": _table_or(lambda raw: read_array(raw, limits.EPISODE_STEPS)),
     "taken": _taken,
-    "parameters": _table_or(read_array, _row),
+    "parameters": _table_or(read_array, _number_or_vector),
     "by_name": _table_or(read_vector),
     "values": _table_or(lambda raw: read_vector(raw, limits.EPISODE_STEPS + 1)),
     "baseline": _baseline,
@@ -243,34 +251,3 @@ def read_given(given: Given, raw: Any) -> Any:
         if given.key == "critic-features" and is_matrix(value.values[0] if isinstance(value, Table) else value):
             raise InputError("the critic's features are a vector for each state, not a matrix.")
     return value
-
-
-def written(value: Any) -> Any:
-    """A given's value as a problem file holds it, such that reading it gives the same value."""
-    if getattr(value, "is_Rational", False):  # first, since most are
-        return exact_text(value)
-    if isinstance(value, int):  # jq and JavaScript round larger integers
-        return value if abs(value) < 2**53 else str(value)
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Table):
-        entries = [Table(value.columns, rows) for rows in value.values] if value.columns else value.values
-        return dict(zip(value.names, map(written, entries), strict=True))
-    if isinstance(value, Transition):
-        return dict(zip(value._fields, map(written, value), strict=True))
-    if isinstance(value, Episode):
-        actions = [f"{a.key}={written(a.value)}" if isinstance(a, Draw) else a for a in value.actions]
-        steps = [f"{s},{a},{written(r)}" for s, a, r in zip(value.states, actions, value.rewards, strict=False)]
-        return ",".join([*steps, *value.states[len(steps) :]]) + (" (terminal)" if value.said_terminal else "")
-    if isinstance(value, tuple):
-        return [written(entry) for entry in value]
-    if type(value) is Approx:
-        digits = decimal(value)
-        return "0" if not digits or digits.adjusted() < -limits.NUMBER_EXPONENT else f"{digits:.34g}"
-    return exact_text(value)
-
-
-def exact_text(value: Scalar) -> str:
-    if value.is_Rational:
-        return str(value.p) if value.q == 1 else f"{value.p}/{value.q}"
-    return str(value)

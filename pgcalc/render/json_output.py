@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from pgcalc.problem.files import SCHEMA
-from pgcalc.problem.readers import exact_text, written
+from pgcalc.problem.writing import exact_text, written
 from pgcalc.render.working_layout import notes
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value

@@ -4,7 +4,7 @@ from statistics import fmean, median
 from typing import Any
 
 from pgcalc.problem.files import SCHEMA
-from pgcalc.problem.readers import written
+from pgcalc.problem.writing import written
 from pgcalc.render.blocks import Block, Grid, Heading, Paragraph, Style
 from pgcalc.render.charts import Chart, Series, drawn
 from pgcalc.render.json_output import number, problem_file, value_of

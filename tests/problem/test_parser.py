@@ -17,8 +17,9 @@ from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.literals import Typed
 from pgcalc.problem.numbers import read_array, read_number, read_typed
 from pgcalc.problem.parser import Style, parse
-from pgcalc.problem.readers import read_given, written
+from pgcalc.problem.readers import read_given
 from pgcalc.problem.syntax import Array, Call, Name, Number, walk
+from pgcalc.problem.writing import written
 
 VALUES = {
     "2^-3*10^2": 12.5,

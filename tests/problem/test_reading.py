@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 import pgcalc
 from pgcalc import InputError
 from pgcalc.problem.givens import GIVENS
-from pgcalc.problem.readers import read_given, written
+from pgcalc.problem.readers import read_given
+from pgcalc.problem.writing import written
 from pgcalc.working.notation import Notation
 
 

@@ -5,8 +5,9 @@ import pytest
 import pgcalc
 from pgcalc import InputError
 from pgcalc.problem.givens import GIVENS
-from pgcalc.problem.readers import read_given, written
+from pgcalc.problem.readers import read_given
 from pgcalc.problem.text import Names, is_end_marker
+from pgcalc.problem.writing import written
 
 BY_STATE_AND_ACTION = [
     "(S1, A1) = (1,1), (S1, A2) = (1,2), (S2, A2) = (2,1), (S2, A1) = (2,3)",

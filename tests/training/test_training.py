@@ -6,7 +6,7 @@ from oracle import close, flat
 import pgcalc
 from pgcalc.problem.numbers import read_number
 from pgcalc.problem.problem import read_problem
-from pgcalc.problem.readers import written
+from pgcalc.problem.writing import written
 from pgcalc.question.training import resolve_training
 from pgcalc.training import study
 from pgcalc.training.program import write_program
