@@ -1,7 +1,6 @@
 """Problem files: TOML, JSON, JSON Lines, and pgcalc's own output."""
 
 import json
-import math
 import os
 import re
 import sys
@@ -23,7 +22,6 @@ from pgcalc.problem.problem import Problem, read_output, read_problem
 ProblemText = tuple[int | None, bytes | str]
 SCHEMA = 1
 _OWN_OUTPUT = '"schema"'
-# Bytes that are valid in more than one of these are in the first of them.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -64,9 +62,10 @@ def _within(data: bytes, most: int) -> bytes:
 def decoded(data: bytes, most: int) -> str:
     from charset_normalizer import from_bytes
 
-    # The library's own ranking is by likeness to prose, which takes a line of Greek symbols for Windows-1252.
-    readings = from_bytes(_within(data, most), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    reading = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    # With no sample to score as prose, which Greek symbols are not, the first encoding that fits is taken.
+    reading = from_bytes(
+        _within(data, most), steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if reading is None or "\0" in str(reading):
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(reading)
@@ -86,7 +85,7 @@ def _rest(stream: IO[bytes], start: bytes) -> str:
     """The whole of a stream whose first bytes have been read."""
     start += stream.read(80)
     most = _size_limit(start)
-    chunks = [start]
+    chunks = [start]  # one read would set aside memory for the whole limit
     while sum(map(len, chunks)) <= most and (chunk := stream.read(limits.FILE_BYTES)):
         chunks.append(chunk)
     return decoded(b"".join(chunks), most)
@@ -224,8 +223,7 @@ def _holds_lines(text: str) -> bool:
 
 def document_in(data: bytes | str, line: int | None) -> Any:
     if isinstance(data, bytes):
-        plain = data.isascii() and len(data) <= limits.FILE_BYTES  # most lines of a batch, which need no library
-        data = data.decode() if plain else decoded(data, _size_limit(data))
+        data = decoded(data, _size_limit(data))
     if line is not None and not data.lstrip().startswith("{"):
         raise InputError(f"{quoted(data.strip())} is not a JSON object. JSON Lines has a whole problem on each line.")
     return read_document(data)
