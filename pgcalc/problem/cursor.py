@@ -10,6 +10,7 @@ from pgcalc import limits
 from pgcalc.errors import InputError, quoted
 from pgcalc.problem.syntax import Node, Operation, Style
 from pgcalc.problem.tokens import CLOSERS, Token, tokenise
+from pgcalc.problem.unclear import refuse_unclear
 
 FORMS = "Numbers look like -0.3, 1/3, 2^-13, 1e-3, 90% or ln(2), and vectors like 1,2,3."
 # NumPy wraps a long vector near column 75. Short lines in one pair of brackets are MATLAB's rows.
@@ -20,6 +21,7 @@ class Cursor:
     def __init__(self, text: str, style: Style) -> None:
         self.text, self.style = text, style
         self.tokens = tokenise(text.replace("\n", " ") if _WRAPPED_VECTOR.fullmatch(text) else text, style)
+        refuse_unclear(text, self.tokens, style)
         self.tokens += [Token("", "", False, len(text), len(text))] * 3
         self.at = self.depth = self.operations = 0
         self.next = self.tokens[0]

@@ -16,18 +16,16 @@ from pgcalc.problem.cursor import FORMS, Cursor
 from pgcalc.problem.literals import NO_DECIMAL_COMMA, UNKNOWN_LETTERS, read_digits
 from pgcalc.problem.syntax import Array, Call, Name, Node, Number, Operation, Style
 from pgcalc.problem.tokens import CLOSERS, PREFIXES, Token
-from pgcalc.problem.unclear import refuse_unclear, two_ways
-
-__all__ = ["Style", "parse"]
+from pgcalc.problem.unclear import two_ways
 
 _STARTS_A_FACTOR = ("name", "function", "prefix", "frac", *CLOSERS)
+_PERCENT_SIGN = r" \%"
 _MOST_CHARACTERS = 2 * limits.FILE_BYTES
 
 
 def parse(text: str, style: Style = Style.WORKING) -> Node:
     if len(text) > _MOST_CHARACTERS or text.count(",") + len(text.split()) > 4 * limits.ARRAY_ENTRIES:
         raise InputError(f"{quoted(text)} is too long: the limit is {limits.ARRAY_ENTRIES:,} numbers.")
-    refuse_unclear(text, style)
     return _Parser(text, style).whole()
 
 
@@ -106,8 +104,14 @@ class _Parser(Cursor):
             if divisor and not operator and not self.clears_the_line(first, right):
                 below, beside = self.source(divisor), self.source(right)
                 raise two_ways(self.text, f"brackets, as in /({below} {beside})", f"/{below} * {beside}")
+            if operator == "/" and self.peek(-1).kind == "%" and not first.spaced and "%" not in self.source(value):
+                raise self.unclear_percentage(f"{self.source(value)}/", self.source(right))
             divisor = right if operator == "/" else None
             value = self.operation(operator or "*", value, right)
+
+    def unclear_percentage(self, start: str, last: str) -> InputError:
+        """The % of 10^2% or 1/2% could take all of it, or only the last number."""
+        return two_ways(self.text, f"({start}{last.rstrip(_PERCENT_SIGN)})% for a percentage", f"{start}({last})")
 
     def side_by_side(self, left: Node) -> bool:
         """Whether a factor comes next with no sign before it, as in 2ln(2), (0.1)(3) or α G."""
@@ -153,8 +157,11 @@ class _Parser(Cursor):
         if self.take("^"):
             with self.nested():
                 exponent = self.factor()
+            base, power = self.source(value), self.source(exponent)
+            if self.peek(-1).kind == "%":
+                raise self.unclear_percentage(f"{base}^", power)
             if self.may_extend_exponent(value):
-                base, power, beside = self.source(value), self.source(exponent), self.source(self.factor())
+                beside = self.source(self.factor())
                 raise two_ways(self.text, f"{base}^({power}{beside})", f"{base}^{power} * {beside}")
             value = self.operation("^", value, exponent)
         return self.operation("%", value) if self.take("%") else value

@@ -25,14 +25,14 @@ _CHARACTERS = str.maketrans(
     | {"ᵀ": "^T", "⊤": "T", "ˆ": "^", "⋯": "...", "\r": "\n"}
 )
 RAISED, LOWERED, VULGAR = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "₀-₉", "¼-¾⅐-⅞"
-# Normalising would change what these say: 1½ to 11/2, 1₂ to 12, 1¹⁄₂ to 1^1/2, 2²^3 to 2^2^3, ln½² to ln(1/2)^2.
-_LOST_IN_NORMALISING = re.compile(
+# In plain figures these would say something else: 1½, 1₂, 1¹⁄₂, 2²^3 and ln½².
+_UNCLEAR_SMALL_FIGURES = re.compile(
     rf"(?<![^\W\d])\d\s?[{VULGAR}]|(?<!\w)[0-9.]+[{LOWERED}]|[{RAISED}](?:[/⁄∕][{LOWERED}]|\s?(?:\^|\*\*)\s?[-\d({{])"
     rf"|(?:ln|log[{LOWERED}]*|exp|sqrt|√|tanh|sigmoid|relu|abs) ?[{VULGAR}][\w^⁻]"
 )
 # What LaTeX's commands mean, for the tokeniser too.
 LATEX_SIGNS = {
-    r"\times": "*", r"\cdot": "*", r"\div": "/", r"\%": "%", r"\\": ";", r"\langle": "(", r"\rangle": ")",
+    r"\times": "*", r"\cdot": "·", r"\div": "/", r"\%": "%", r"\\": ";", r"\langle": "(", r"\rangle": ")",
     r"\{": "{", r"\}": "}",
 }  # fmt: skip
 LATEX_SPACE = r"\\[,;: ]|\\q?quad"
@@ -57,14 +57,18 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text.translate(_CHARACTERS)).translate(_CHARACTERS)
 
 
+def refuse_unclear_small_figures(text: str) -> None:
+    if _UNCLEAR_SMALL_FIGURES.search(text):
+        raise InputError(f"{quoted(text)} could be read in two ways. Write it as a decimal, such as 1.5.")
+
+
 def plain(text: str) -> str:
     """One spelling for dashes, spaces, quotes, arrows, raised powers and LaTeX's commands.
 
     It only respells. What binds to what, as in a \\frac or a matrix, is left for the parser.
     """
     if not text.isascii():
-        if _LOST_IN_NORMALISING.search(text):
-            raise InputError(f"{quoted(text)} could be read in two ways. Write it as a decimal, such as 1.5.")
+        refuse_unclear_small_figures(text)
         text = re.sub(f"[{VULGAR}]", r"(\g<0>)", text)
         text = re.sub(f"(?<=log)[{LOWERED}]+", r"_{\g<0>}", text)
         text = normalised(re.sub(f"[{RAISED}]+", r"^(\g<0>)", text))

@@ -18,7 +18,7 @@ _GREEK = {
     "eta": "η", "theta": "θ", "lambda": "λ", "mu": "μ", "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ",
     "phi": "φ", "varphi": "φ",
 }  # fmt: skip
-_MARKS = LATEX_SIGNS | {"**": "^", "·": "*", "&": ","}
+_MARKS = LATEX_SIGNS | {"**": "^", "·": "*", r"\cdot": "*", "&": ","}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304"}
 # These multiply the bracket after them: γ(2) is never a name, as V(2) is.
 _NEVER_LABELLED = ("α", "β", "γ", "λ", "τ", "e")

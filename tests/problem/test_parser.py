@@ -16,9 +16,9 @@ from pgcalc.problem.evaluation import evaluate
 from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.literals import Typed
 from pgcalc.problem.numbers import read_array, read_number, read_typed
-from pgcalc.problem.parser import Style, parse
+from pgcalc.problem.parser import parse
 from pgcalc.problem.readers import read_given
-from pgcalc.problem.syntax import Array, Call, Name, Number, walk
+from pgcalc.problem.syntax import Array, Call, Name, Number, Style, walk
 from pgcalc.problem.writing import written
 
 VALUES = {
@@ -44,6 +44,10 @@ VALUES = {
     "1/√(2π)": (2 * math.pi) ** -0.5,
     "2 pi": math.tau,
     "2·0.5": 1,
+    r"2 \cdot 3": 6,
+    "2^2·3": 12,
+    "1 / 5%": 20,
+    "5%/10%": 0.5,
     "1 + 0.9(2)": 2.8,
     r"2\frac{3}{2}": 3,
     r"\frac12": 0.5,
@@ -65,7 +69,8 @@ VALUES = {
 TWO_WAYS = [
     "0·9", "12·5", "0.(3)", "0.1(6)", r"2\frac{1}{2}", r"2\frac{11}{12}", r"3 \tfrac34", "1 1/2", "-2 3/4", "1.5 e-3",
     "1.5e − 3", "ln 1/2", "ln 2π", "√2π", "sqrt 1/4", "log 10(100)", "1/2π", "2^1/2", "e^2π", "1 / 4×10²",
-    r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %", "ln 2*3", "ln 2 × 10^3",
+    r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %", "ln 2*3", "ln 2 × 10^3", r"0\cdot5", r"0 \cdot 5", r"1\!\cdot\!5",
+    r"12\cdot 5", "0 · 5", "2^0·5", "e^1·5", "2x0·5", "√0·5", "0·10^2", "1/2%", "(1/2)^2%", "10**2%", "2x1 1/2",
 ]  # fmt: skip
 FORMULAS = {
     "θ3*tanh(θ1*x1 + θ2*x2)": "(θ_3 * tanh((θ_1 * x_1) + (θ_2 * x_2)))",
@@ -137,6 +142,20 @@ def test_what_one_place_refuses_no_other_reads(key, form, text):
 def test_the_end_of_a_reward_is_not_taken_for_a_state(text):
     with pytest.raises(InputError):
         read_given(GIVENS["episode"], text)
+
+
+@pytest.mark.parametrize("text", ["0·5", r"0\cdot5", r"-0 \cdot 5", "0·5 × 2.0", "e^0·5", "2×0·5", r"1 - 0\cdot25"])
+@pytest.mark.parametrize("style", Style)
+def test_a_raised_point_never_makes_a_product_of_zero(text, style):
+    with pytest.raises(InputError, match=r"Write 0\.2?5 for a decimal"):
+        parse(text, style)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("0·1 + 0.5·2", 1), (r"0 \cdot 1 + 1\cdot 2", 2), ("0.9^0·5", 5), ("2·5 + 0.5", 10.5)]
+)
+def test_in_working_a_dot_may_plainly_multiply(text, value):
+    assert floats(evaluate(parse(text), text)) == value
 
 
 def test_each_label_starts_a_reward():
