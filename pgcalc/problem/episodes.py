@@ -21,6 +21,7 @@ _LABEL = re.compile(
 _SAID_TERMINAL = re.compile(r"\s*\(\s*terminal(?: state)?\s*\)\W*$", re.I)
 _MARKS = re.compile(r"(-{1,2}>|=>|[,;\n()\[\]<>])")
 _CARRIES_ON = re.compile(r"\s*(?!--?>)[-+*/^·%]")
+_REST_OF_A_NUMBER = re.compile(r"%|[*/^·√]\(?-?\d|x10\^|[eE]-\d|(?:ln|log|exp|sqrt)\(")
 _NUMERAL = re.compile(r"[-+]?[\d.]+(?:/\d+)?")
 
 
@@ -82,11 +83,18 @@ def _groups(raw: Any) -> list[list[Any]]:
         raise InputError(f"{quoted(raw)} leaves steps out. Give every one.")
     text = _SAID_TERMINAL.sub(",\0", text.lstrip().rstrip(". "))
     groups = [group for group in _split(text if text[:1] != "{" else text.strip("{}")) if group]
-    return groups if "," in text else [[word for item in group for word in _words(item)] for group in groups]
+    return groups if "," in text else _parted_by_spaces(groups)
 
 
-def _words(item: str) -> list[str]:
-    return re.sub(r" ?= ?", "=", item).split()
+def _parted_by_spaces(groups: list[list[str]]) -> list[list[str]]:
+    words = [re.sub(r" ?= ?", "=", " ".join(group)).split() for group in groups]
+    ends_in_a_state = sum(map(len, words)) % 3 == 1
+    if ends_in_a_state and len(words[-1]) > 1 and _REST_OF_A_NUMBER.match(words[-1][-1]):
+        ending = " ".join(words[-1][-2:])
+        raise InputError(
+            f"{quoted(ending)} could be one reward, or a reward and a state. Put commas between the items."
+        )
+    return words
 
 
 def _split(text: str) -> Iterator[list[str]]:

@@ -72,6 +72,7 @@ TWO_WAYS = [
     r"2{\frac{1}{2}}", "5×10⁻¹%", "10^2 %", "ln 2*3", "ln 2 × 10^3", r"0\cdot5", r"0 \cdot 5", r"1\!\cdot\!5",
     r"12\cdot 5", "0 · 5", "2^0·5", "e^1·5", "2x0·5", "√0·5", "0·10^2", "1/2%", "(1/2)^2%", "10**2%", "2x1 1/2",
 ]  # fmt: skip
+SPACED_REWARDS = ["s a 5 %", "s a 2 ×10^3", "s a 2 /3", "s a 1.5 e-3", "s -> a -> 2 ln(2)", "s a 1 t a 2 √3"]
 FORMULAS = {
     "θ3*tanh(θ1*x1 + θ2*x2)": "(θ_3 * tanh((θ_1 * x_1) + (θ_2 * x_2)))",
     r"theta1x1 + θ₂x₂ - \theta_{3}\mathbf{x}_3": "(((θ_1 * x_1) + (θ_2 * x_2)) - (θ_3 * x_3))",
@@ -138,7 +139,7 @@ def test_what_one_place_refuses_no_other_reads(key, form, text):
         read_given(GIVENS[key], form % text)
 
 
-@pytest.mark.parametrize("text", ["s -> a -> (1+2)*3", "s; a; (1)/2", "s a 1 1/2", "s,a,1)(e"])
+@pytest.mark.parametrize("text", ["s -> a -> (1+2)*3", "s; a; (1)/2", "s a 1 1/2", "s,a,1)(e", *SPACED_REWARDS])
 def test_the_end_of_a_reward_is_not_taken_for_a_state(text):
     with pytest.raises(InputError):
         read_given(GIVENS["episode"], text)
