@@ -65,6 +65,7 @@ def _at_spaces(text: str, width: int, prose: bool) -> list[str]:
     while start < len(words):
         used = -words[start].startswith(" ")
         costs: dict[int, float] = {}
+        carries_on_an_entry = not prose and depths[start] > 0 and words[start].strip() in _OPERATORS
         for end in range(start, len(words)):
             used += cell_len(words[end])
             if costs and used > width:
@@ -74,6 +75,8 @@ def _at_spaces(text: str, width: int, prose: bool) -> list[str]:
                 -100.0 if last else _break_cost(words[end], words[end + 1], depths[end], prose) - used / width
             )
             costs[end + 1] += 5 * (used < 0.3 * width)
+            if carries_on_an_entry and words[end].endswith(",") and depths[end] <= depths[start]:
+                break  # the next entry starts its own line
         end = min(costs, key=costs.__getitem__)
         lines.append("".join(words[start:end]).lstrip())
         start = end

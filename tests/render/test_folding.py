@@ -29,6 +29,11 @@ def test_a_matrix_too_long_for_a_line_has_its_rows_under_one_another():
     ]
 
 
+def test_an_entry_that_takes_two_lines_does_not_run_into_the_next():
+    lines = fold("[0.125 + 0.25 + 0.375 + 0.5 + 0.625, 0.75 + 0.875 + 1 + 1.125]", 30)
+    assert lines == ["[0.125 + 0.25 + 0.375 + 0.5", "+ 0.625,", "0.75 + 0.875 + 1 + 1.125]"]
+
+
 def test_a_rounded_matrix_keeps_its_sign():
     assert fold("It should have been ≈[[1, 2], [3, 4]].", 24, prose=True) == [
         "It should have been",
