@@ -243,7 +243,7 @@ class Training(Output):
     """Learning curves."""
 
     def __init__(self, study: "Study") -> None:
-        self.study, self.width = study, 80
+        self.study = study
 
     @property
     def curves(self) -> list[dict[str, Any]]:
@@ -260,7 +260,7 @@ class Training(Output):
     def lay_out(self, style: Style, steps: str = "auto") -> list[Block]:
         from pgcalc.render.study_layout import lay_out_study
 
-        return lay_out_study(self.study, style, self.width)
+        return lay_out_study(self.study, style)
 
     def to_dict(self, digits: int = 4) -> dict[str, Any]:
         from pgcalc.render.study_layout import study_dict

@@ -66,7 +66,7 @@ def _picture(solution: api.Solution, printer: Printer, path: str) -> Callable[[]
         return lambda: None
     if printer.format == "json":
         raise InputError("plot: with JSON, name a file for the picture, as --plot density.png.")
-    return lambda: printer.blocks(lambda style: charts.drawn(chart, streams.width()))
+    return lambda: printer.blocks(lambda style: charts.drawn(chart, style.width))
 
 
 def work(request: Request) -> int:

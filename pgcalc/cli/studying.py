@@ -35,7 +35,6 @@ def train(request: Request) -> int:
     }
     with streams.progress_bar("Training") as progress:
         training = api.train(options["environment"], progress=progress, **settings, **request.givens)
-    training.width = streams.width()
     printer.show(training)
     printer.close()
     if picture != "-":  # last, so that a full disk does not lose a long study

@@ -14,6 +14,10 @@ class Style(NamedTuple):
     display: Notation
     inline: Notation
     prose: Notation
+    width: int = 80  # in characters, for a drawing
+
+    def in_decimals(self) -> "Style":
+        return Style(self.display.in_decimals(), self.inline.in_decimals(), self.prose.in_decimals(), self.width)
 
 
 class Title(NamedTuple):

@@ -42,7 +42,7 @@ def _height_at(points: list[tuple[float, float]], x: float) -> float:
     return y0 if x1 == x0 else y0 + (y1 - y0) * (x - x0) / (x1 - x0)
 
 
-def drawn(chart: Chart, width: int = 80) -> list[Block]:
+def drawn(chart: Chart, width: int) -> list[Block]:
     width = max(12, min(_WIDTH, width - 12))
     (low, high), (first, last) = chart.y_range(), (chart.series[0].points[0][0], chart.series[0].points[-1][0])
     canvas = [[" "] * width for _ in range(_HEIGHT)]

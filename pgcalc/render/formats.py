@@ -30,5 +30,5 @@ def writer(format: str, digits: int, fragment: bool = False, width: int = 80, un
         return Writer(latex_style(digits), latex, *(() if fragment else (PREAMBLE, ENDING)))
     from pgcalc.render.terminal import Terminal, plain_text, terminal_style
 
-    lines = Terminal(width, unicode).lines
-    return Writer(terminal_style(digits, unicode), lambda blocks: (plain_text(line) + "\n" for line in lines(blocks)))
+    style, lines = terminal_style(digits, unicode, width), Terminal(width, unicode).lines
+    return Writer(style, lambda blocks: (plain_text(line) + "\n" for line in lines(blocks)))

@@ -30,7 +30,7 @@ def learning_chart(study: Study) -> Chart:
     return Chart(heading, "episode", "return of the median run", series, best)
 
 
-def lay_out_study(study: Study, style: Style, width: int = 80) -> list[Block]:
+def lay_out_study(study: Study, style: Style) -> list[Block]:
     setup, size, n = study.setup, study.size, style.prose
     blocks: list[Block] = [*title(setup), given_facts(setup, style)]
     blocks.append(
@@ -50,7 +50,7 @@ def lay_out_study(study: Study, style: Style, width: int = 80) -> list[Block]:
         ]
         for c in study.curves
     ]
-    blocks += [*drawn(learning_chart(study), width), Heading("Return over the last tenth of the episodes")]
+    blocks += [*drawn(learning_chart(study), style.width), Heading("Return over the last tenth of the episodes")]
     blocks.append(Grid(["α", "Median run", "Mean", "Stuck runs", "Diverged runs", "Episodes cut"], rows))
     first = next(iter(study.curves[0].policy.values()))
     blocks.append(

@@ -20,9 +20,9 @@ class _AsciiNotation(Notation):
     between_letters = "*"
 
 
-def terminal_style(digits: int, unicode: bool = True) -> Style:
+def terminal_style(digits: int, unicode: bool = True, width: int = 80) -> Style:
     n = Notation(digits) if unicode else _AsciiNotation(digits)
-    return Style(n, n, n)
+    return Style(n, n, n, width)
 
 
 def _pad(text: str, width: int) -> str:

@@ -212,7 +212,7 @@ def as_asked(working: Working, style: Style) -> Style:
     """In decimals, if the question has decimals and no fraction or closed form that asks for exact working."""
     numbers = {a for a in _numbers_in(tuple(working.givens.values())) if not (a.is_Rational and a.q == 1)}
     if numbers and all(a.is_Rational and "/" not in operand(a, 0).text for a in numbers):
-        return Style(*(n.in_decimals() for n in style))
+        return style.in_decimals()
     return style
 
 

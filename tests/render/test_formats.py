@@ -29,6 +29,18 @@ def test_a_wide_terminal_gives_each_step_one_line():
     assert re.search(r"θ′ = θ \+ α G ∇ ln π +=.* = \[-0.45, 0, 0.5\]", table)
 
 
+def test_a_chart_fits_the_width_asked_for():
+    training = pgcalc.train("corridor", alpha="2^-12", episodes=20, runs=2, seed=1)
+    assert max(map(len, training.render(width=50).splitlines())) <= 50
+
+
+def test_a_document_does_not_depend_on_the_terminal(cli, monkeypatch):
+    line = "sample --state left --z 1 --plot --format markdown"
+    usual = cli(line).out
+    monkeypatch.setenv("COLUMNS", "40")
+    assert cli(line).out == usual
+
+
 def test_names_stay_text():
     assert all(name in NAMED.render() for name in AWKWARD)
     html = MarkdownIt().enable("table").render(NAMED.render("markdown"))
