@@ -114,6 +114,8 @@ class Session:
             if not self.at_a_keyboard:
                 streams.write(["\n"])
             word = typed.casefold()
+            if target.step.choice and word in map(str.casefold, target.step.labels or ()):
+                return read_answer(target, typed)  # an action may well be named "exit" or "skip"
             if word in ("quit", "q", "exit"):
                 raise EOFError
             if word in ("show", "s", "skip", "working"):

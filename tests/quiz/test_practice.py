@@ -76,6 +76,13 @@ def test_piped_answers_are_one_line_for_each_part(cli, way, status):
     assert f"Marks   {TOTALS[way]} of 10.\n" in ran.out and "Try once more" not in ran.out and ran.status == status
 
 
+@pytest.mark.parametrize(("u", "typed"), [(0.1, "exit"), (0.9, "Skip")])
+def test_an_actions_name_is_an_answer_and_not_a_command(cli, u, typed):
+    quiz = f'[[question]]\nfind = "sample"\nactions = "exit, skip"\npi = [0.5, 0.5]\nu = {u}\n'
+    quiz += 'parts = [{ ask = "action", marks = 1 }]'
+    assert "Marks   1 of 1." in cli("practice q.toml", stdin=typed, files={"q.toml": quiz}).out
+
+
 def test_the_score_names_marks_once(cli):
     assert "\nMarks   0 of 1.\n" in cli("practice q.toml", stdin="7\n", files={"q.toml": FIXED}).out
 
