@@ -13,43 +13,12 @@ from pgcalc.problem.givens import GIVENS, WORKING_COMMANDS
 from pgcalc.problem.problem import Problem, overridden, read_problem
 from pgcalc.problem.readers import read_choice, read_given, whole_number
 from pgcalc.render import json_output
-from pgcalc.results import (
-    FORMATS,
-    Formulas,
-    Lesson,
-    Output,
-    Report,
-    SheetReport,
-    Solution,
-    SolvedStep,
-    Training,
-    read_digits,
-)
-
-__all__ = [
-    "FORMATS",
-    "Formulas",
-    "Lesson",
-    "Output",
-    "Progress",
-    "Report",
-    "SheetReport",
-    "Solution",
-    "SolvedStep",
-    "Training",
-    "derive",
-    "formulas",
-    "load",
-    "read_digits",
-    "solve",
-    "train",
-    "work",
-]
+from pgcalc.results import Formulas, Lesson, Solution, Training
 
 Progress = Callable[[int, int], None]
 
 
-def work(command: str | None, problem: Problem, progress: Progress | None = None) -> Solution:
+def solution_to(command: str | None, problem: Problem, progress: Progress | None = None) -> Solution:
     """Solve a problem that has been read. With no command, its `find` names one."""
     command = command or problem.get("find")
     if command is None:
@@ -63,7 +32,7 @@ def work(command: str | None, problem: Problem, progress: Progress | None = None
 
 def solve(command: str | None = None, problem: Mapping[str, Any] | None = None, /, **givens: Any) -> Solution:
     """Work a command. Keywords are givens (`return_`, `lambda_`, `alpha_w`), and override those in `problem`."""
-    return work(command, overridden(read_problem(problem or {}), read_problem(givens)))
+    return solution_to(command, overridden(read_problem(problem or {}), read_problem(givens)))
 
 
 def load(path: str | PathLike[str]) -> dict[str, Any]:

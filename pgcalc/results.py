@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from pgcalc import limits
 from pgcalc.errors import InputError, about
@@ -18,11 +18,12 @@ from pgcalc.working.steps import Working
 
 if TYPE_CHECKING:
     from pgcalc.marking.marker import Marker, Marks
+    from pgcalc.marking.rules import Rules
     from pgcalc.sheets.sheet import MarkedSheet
     from pgcalc.training.study import Study
 
 Format = Literal["table", "json", "markdown", "latex"]
-FORMATS = ("table", "json", "markdown", "latex")
+FORMATS: tuple[str, ...] = get_args(Format)
 
 
 def read_digits(digits: object) -> int:
@@ -75,6 +76,7 @@ class Solution(Output):
 
     def __init__(self, working: Working) -> None:
         self.working = working
+        self._markers: dict[Rules, Marker] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Working]]:
         return Solution, (self.working,)  # without what it has cached
@@ -109,8 +111,9 @@ class Solution(Output):
         from pgcalc.marking.rules import Rules
 
         rules = Rules.read(places, tolerance)
-        markers = self.__dict__.setdefault("_markers", {})
-        return markers.get(rules) or markers.setdefault(rules, Marker(self.working, rules))
+        if rules not in self._markers:
+            self._markers[rules] = Marker(self.working, rules)
+        return self._markers[rules]
 
     def check(self, answers: Any, *, places: Any = None, tolerance: Any = None) -> "Report":
         """Mark answers: a mapping by step, a sheet's text, a list of ID=VALUE, or the first result's value."""

@@ -14,13 +14,13 @@ import typer
 from pgcalc import __version__
 from pgcalc.cli.commands import COMMANDS
 from pgcalc.cli.dispatch import carry_out
+from pgcalc.cli.exits import BAD_INPUT, INTERRUPTED
 from pgcalc.cli.options import epilog, typer_command
 from pgcalc.cli.streams import ClosedPipe, complain, silence
 from pgcalc.errors import InputError
 from pgcalc.problem.givens import GIVENS
 from pgcalc.render.characters import to_ascii
 
-BAD_INPUT, INTERRUPTED = 2, 130
 _HELP = """Exact, annotated working for policy-gradient exam numericals. Start with:
 
 pgcalc update --state left --action -0.3 --alpha 0.01 --return 1

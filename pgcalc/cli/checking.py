@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pgcalc import api, limits
 from pgcalc.cli import streams
+from pgcalc.cli.exits import WRONG_ANSWER
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
-from pgcalc.cli.solving import WRONG_ANSWER
 from pgcalc.errors import InputError, about
 from pgcalc.marking.classes import mark_class
 from pgcalc.marking.dumps import dumped
@@ -16,6 +16,7 @@ from pgcalc.marking.spreadsheets import csv_text, is_workbook
 from pgcalc.problem.files import decoded, file_label, is_quiz, load_document, problem_in, read_bytes
 from pgcalc.problem.problem import overridden, read_problem
 from pgcalc.render.class_layout import class_rows, lay_out_class, student_entry
+from pgcalc.results import FORMATS
 
 _END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 
@@ -31,7 +32,7 @@ def _files(request: Request) -> tuple[str | None, str]:
 
 
 def check(request: Request) -> int:
-    options, printer = request.options, Printer(request.options, (*api.FORMATS, "csv"))
+    options, printer = request.options, Printer(request.options, (*FORMATS, "csv"))
     (source, path), standard = _files(request), {name: options.get(name) for name in ("places", "tolerance")}
     subject = file_label(source) if source else "the problem"
     with about(subject):
@@ -44,7 +45,7 @@ def check(request: Request) -> int:
         raise InputError(f"--{stray[0]} is for a quiz, whose file has a [[question]] for each question.")
     flags = read_problem(request.givens)
     with about(subject):
-        solution = api.work(None, overridden(problem_in(document), flags))
+        solution = api.solution_to(None, overridden(problem_in(document), flags))
     marker = solution.marker(**standard)
     if path == "-" and sys.stdin and sys.stdin.isatty():
         streams.complain(f"type or paste your working, then press {_END_OF_INPUT} on a new line.")

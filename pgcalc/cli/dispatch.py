@@ -6,7 +6,7 @@ from pgcalc.cli.options import Request
 def carry_out(request: Request) -> int:
     match request.command:
         case "solve":
-            from pgcalc.cli.solving import solve as action
+            from pgcalc.cli.solving import solve_files as action
         case "check":
             from pgcalc.cli.checking import check as action
         case "issue":
@@ -20,5 +20,5 @@ def carry_out(request: Request) -> int:
         case "train":
             from pgcalc.cli.studying import train as action
         case _:
-            from pgcalc.cli.solving import work as action
+            from pgcalc.cli.solving import solve_flags as action
     return action(request)

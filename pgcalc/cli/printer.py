@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from pgcalc.api import FORMATS, Output, read_digits
 from pgcalc.cli import streams
 from pgcalc.errors import InputError, about
 from pgcalc.problem.readers import read_choice
 from pgcalc.render.blocks import Block
 from pgcalc.render.formats import Layout, writer
 from pgcalc.render.working_layout import STEP_CHOICES
+from pgcalc.results import FORMATS, Output, read_digits
 
 
 class Printer:

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pgcalc import api, cores, limits
+from pgcalc import cores, limits
 from pgcalc.cli import streams
+from pgcalc.cli.exits import WRONG_ANSWER
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
-from pgcalc.cli.solving import WRONG_ANSWER
 from pgcalc.errors import InputError, about, listed
 from pgcalc.marking.register import Register, read_register
 from pgcalc.marking.spreadsheets import csv_text
@@ -27,6 +27,7 @@ from pgcalc.render import gradebook_layout
 from pgcalc.render.blocks import NewPage, Paragraph
 from pgcalc.render.formats import writer
 from pgcalc.render.paper_layout import answer_text, lay_out_key, lay_out_paper
+from pgcalc.results import Solution, read_digits
 
 
 def _read(document: Mapping[str, Any], request: Request) -> Quiz:
@@ -50,7 +51,7 @@ def solve_quiz(document: Mapping[str, Any], request: Request, printer: Printer) 
     if printer.format == "json":
         for posed in paper:
             parts = {part.label: {"ask": part.ask, "marks": float(part.marks)} for part in posed.question.parts}
-            printer.json(api.Solution(posed.working).to_dict(printer.digits) | {"parts": parts, "numbers": numbers})
+            printer.json(Solution(posed.working).to_dict(printer.digits) | {"parts": parts, "numbers": numbers})
     elif "quiet" in options and "paper" not in options:
         style = writer("table", printer.digits).style
         streams.write(answer_text(target, style).lstrip("≈") + "\n" for posed in paper for target in posed.targets)
@@ -115,7 +116,7 @@ def issue(request: Request) -> int:
         roster = _register(options["roster"], least_cells=1)
         new, header = newcomers(roster, issued), record.header if record else record_header(setter.quiz, roster)
     with about(file_label(options["quiz"])):
-        documents, said = _documents(setter, seed, api.read_digits(options.get("digits", 4)), issued + new)
+        documents, said = _documents(setter, seed, read_digits(options.get("digits", 4)), issued + new)
     rows = [record_row(header, roster, student) for student in new]
     text = csv_text(rows, before, record.delimiter) if record else csv_text([header, *rows])
     with about(file_label(options["roster"])):

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 
 from pgcalc.cli import streams
+from pgcalc.cli.exits import INTERRUPTED, WRONG_ANSWER
 from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError
 from pgcalc.marking.answers import EQUALS, Answer, read_answer
@@ -59,7 +60,9 @@ class Session:
             interrupted = isinstance(stop, KeyboardInterrupt)
             streams.write(["\n"])
         self.printer.blocks(lambda style: self.summary(again))
-        return 130 if interrupted else int(not all(mark.passes for mark in self.marks))
+        if interrupted:
+            return INTERRUPTED
+        return 0 if all(mark.passes for mark in self.marks) else WRONG_ANSWER
 
     def question(self, quiz: Quiz, posed: Posed) -> None:
         self.printer.blocks(partial(lay_out_setting, posed))

@@ -9,31 +9,32 @@ from typing import Any
 
 from pgcalc import api
 from pgcalc.cli import streams
+from pgcalc.cli.exits import BAD_INPUT, WRONG_ANSWER
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError, about
 from pgcalc.problem import files
 from pgcalc.problem.problem import overridden, read_problem
 from pgcalc.render.working_layout import bare_results, notes
+from pgcalc.results import Report, Solution
 from pgcalc.working.notation import Notation
 
-WRONG_ANSWER, BAD_INPUT = 1, 2
 _WORTH_SHARING, _AT_ONCE = 100, 20
 
 
-def _marked(solution: api.Solution, options: dict[str, Any]) -> api.Solution | api.Report:
-    if "answer" not in options:
-        if standard := [f"--{name}" for name in ("places", "tolerance") if name in options]:
-            solution.working.notes.append(
-                f"{standard[0]} is for marking, and has no effect without --answer. --digits sets the places shown."
-            )
-        return solution
-    solution.marker(options.get("places"), options.get("tolerance"))
-    with about("answer"):
-        return solution.check(options["answer"], places=options.get("places"), tolerance=options.get("tolerance"))
+def _marked(solution: Solution, options: dict[str, Any]) -> Solution | Report:
+    standard = {name: options[name] for name in ("places", "tolerance") if name in options}
+    if "answer" in options:
+        solution.marker(**standard)  # so that a bad standard is not blamed on the answer
+        with about("answer"):
+            return solution.check(options["answer"], **standard)
+    if standard:
+        note = "is for marking, and has no effect without --answer. --digits sets the places shown."
+        solution.working.notes.append(f"--{min(standard)} {note}")
+    return solution
 
 
-def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str, Any], one_line: bool = False) -> int:
+def _show(output: Solution | Report, printer: Printer, options: dict[str, Any], one_line: bool = False) -> int:
     working = output.working
     if "paper" in options:
         from pgcalc.quiz.posing import as_a_question
@@ -43,16 +44,16 @@ def _show(output: api.Solution | api.Report, printer: Printer, options: dict[str
     elif "quiet" not in options:
         printer.show(output, one_line)
     else:
-        verdicts = [mark["verdict"] for mark in output.marks.values()] if isinstance(output, api.Report) else None
+        verdicts = [mark["verdict"] for mark in output.marks.values()] if isinstance(output, Report) else None
         streams.write(f"{line}\n" for line in verdicts or bare_results(working, printer.digits))
         if "seed" in working.defaults:
             streams.complain(f"the seed was {working.givens['seed']}.")
         for note in notes(working, Notation(printer.digits), compared=False):
             streams.complain(note)
-    return WRONG_ANSWER if isinstance(output, api.Report) and not output.passed else 0
+    return WRONG_ANSWER if isinstance(output, Report) and not output.passed else 0
 
 
-def _picture(solution: api.Solution, printer: Printer, path: str) -> Callable[[], None]:
+def _picture(solution: Solution, printer: Printer, path: str) -> Callable[[], None]:
     """Saves the picture now, or returns what will draw it once the working is printed."""
     from pgcalc.render import charts
     from pgcalc.render.clip_chart import clip_chart
@@ -69,13 +70,14 @@ def _picture(solution: api.Solution, printer: Printer, path: str) -> Callable[[]
     return lambda: printer.blocks(lambda style: charts.drawn(chart, style.width))
 
 
-def work(request: Request) -> int:
+def solve_flags(request: Request) -> int:
+    """A working command, such as `update`."""
     options, printer = request.options, Printer(request.options)
     problem = read_problem(request.givens)
     if "from" in options:
         problem = overridden(files.load_problem(options["from"], carry_on=True), problem)
     with streams.progress_bar("Working") as progress:
-        solution = api.work(request.command, problem, progress)
+        solution = api.solution_to(request.command, problem, progress)
     output = _marked(solution, options)
     draw = _picture(solution, printer, options["plot"]) if "plot" in options else None
     status = _show(output, printer, options)
@@ -101,7 +103,9 @@ class _Batch:
 
                 solve_quiz(document, self.request, self.printer)
                 return 0
-            solution = api.work(None, overridden(files.problem_in(document), self.flags), None if line else progress)
+            solution = api.solution_to(
+                None, overridden(files.problem_in(document), self.flags), None if line else progress
+            )
             return _show(_marked(solution, options), self.printer, options, bool(line) or self.several_files)
         except InputError as error:
             return self.failed(error, path, line)
@@ -148,7 +152,8 @@ def _worth_sharing(problems: int) -> bool:
     return cores.usable() > 1
 
 
-def solve(request: Request) -> int:
+def solve_files(request: Request) -> int:
+    """`solve`."""
     options, batch = request.options, _Batch(request)
     if "paper" in options and (batch.printer.format == "json" or "answer" in options):
         raise InputError("--paper prints questions to read, so it goes with neither JSON nor --answer.")
