@@ -34,6 +34,10 @@ class PartMark(NamedTuple):
     doubtful: bool = False
     overridden: bool = False
 
+    @property
+    def passes(self) -> bool:
+        return self.verdict in ("correct", "rounding")
+
 
 @dataclass
 class Script:
@@ -60,7 +64,7 @@ class Script:
 
     @property
     def passed(self) -> bool:
-        return bool(self.marks) and all(mark.verdict in ("correct", "rounding") for mark in self.marks.values())
+        return bool(self.marks) and all(mark.passes for mark in self.marks.values())
 
 
 class MarkedQuiz(NamedTuple):

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from pgcalc.errors import InputError, quoted
 from pgcalc.render.blocks import Block, Drawing, Fact, Facts
+from pgcalc.working.precision import decimal
+from pgcalc.working.scalars import Scalar
+from pgcalc.working.steps import Working
 
 _MARKERS = "*o+x#%@"
 _HEIGHT, _WIDTH = 14, 64
@@ -34,6 +37,14 @@ class Chart(NamedTuple):
         heights = [y for series in self.series for _, y in series.points] + ([self.level[1]] if self.level else [])
         low, high = min(heights), max(heights)
         return (low, high) if high > low else (low - 1, high + 1)
+
+
+def chart_title(working: Working) -> str:
+    return working.givens.get("title") or " · ".join(working.heading)
+
+
+def as_float(a: Scalar) -> float:
+    return float(decimal(a))
 
 
 def _height_at(points: list[tuple[float, float]], x: float) -> float:

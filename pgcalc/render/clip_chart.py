@@ -4,7 +4,7 @@ import sympy
 
 from pgcalc.errors import InputError
 from pgcalc.methods.objectives import Clipped
-from pgcalc.render.charts import Chart, Series
+from pgcalc.render.charts import Chart, Series, as_float, chart_title
 from pgcalc.working.notation import Notation
 from pgcalc.working.precision import decimal, sign
 from pgcalc.working.scalars import Scalar
@@ -20,17 +20,13 @@ def clip_chart(working: Working, n: Notation) -> Chart:
     ends = terms[0].limits({})
 
     def point(ratio: Scalar, side: int) -> tuple[float, float]:
-        return float(decimal(ratio)), float(
-            decimal(Clipped(Constant(ratio), as_term(side), terms[0].parts[2]).evaluate({}))
-        )
+        return as_float(ratio), as_float(Clipped(Constant(ratio), as_term(side), terms[0].parts[2]).evaluate({}))
 
     samples = [(term.parts[0].evaluate({}), sign(term.parts[1].evaluate({})) or 0) for term in terms]
     ratios = sorted([*ends, *(ratio for ratio, _ in samples)], key=decimal)
-    first, last = (sympy.Rational(str(float(decimal(ratios[end])) + margin)) for end, margin in ((0, -0.1), (-1, 0.1)))
+    first, last = (sympy.Rational(str(as_float(ratios[end]) + margin)) for end, margin in ((0, -0.1), (-1, 0.1)))
     corners = [min(max(first, sympy.S.Zero), ends[0]), *ends, last]
     series = [Series(label, [point(r, side) for r in corners]) for label, side in (("Â > 0", 1), ("Â < 0", -1))]
-    uprights = tuple(
-        (n.equation(name, end), float(decimal(end))) for name, end in zip(("1 - ε", "1 + ε"), ends, strict=True)
-    )
-    title = working.givens.get("title") or " · ".join(working.heading)
-    return Chart(title, "ratio", "surrogate/|Â|", series, uprights=uprights, dots=[point(*each) for each in samples])
+    uprights = tuple((n.equation(name, end), as_float(end)) for name, end in zip(("1 - ε", "1 + ε"), ends, strict=True))
+    dots = [point(*each) for each in samples]
+    return Chart(chart_title(working), "ratio", "surrogate/|Â|", series, uprights=uprights, dots=dots)

@@ -9,9 +9,9 @@ from pgcalc.methods.heads import starting
 from pgcalc.methods.recorder import Recorder
 from pgcalc.methods.update import Update
 from pgcalc.question.resolve import resolve
-from pgcalc.render.charts import Chart, Series
+from pgcalc.render.charts import Chart, Series, as_float, chart_title
 from pgcalc.working.notation import Notation
-from pgcalc.working.precision import decimal, holds_symbol
+from pgcalc.working.precision import holds_symbol
 from pgcalc.working.steps import Working
 from pgcalc.working.terms import Constant, Quantity
 
@@ -42,11 +42,8 @@ def _bells(working: Working) -> tuple[dict[str, gaussian.Normal], Quantity]:
 
 def density_chart(working: Working, n: Notation) -> Chart:
     normals, taken = _bells(working)
-    centres = {
-        name: (float(decimal(each.mean.value)), float(decimal(each.sigma.evaluate({}))))
-        for name, each in normals.items()
-    }
-    action = float(decimal(taken.value))
+    centres = {name: (as_float(bell.mean.value), as_float(bell.sigma.evaluate({}))) for name, bell in normals.items()}
+    action = as_float(taken.value)
     first = min(action, *(mean - 3.5 * sigma for mean, sigma in centres.values()))
     last = max(action, *(mean + 3.5 * sigma for mean, sigma in centres.values()))
     if min(sigma for _, sigma in centres.values()) <= _NARROWEST * max(abs(first), abs(last)):
@@ -56,13 +53,11 @@ def density_chart(working: Working, n: Notation) -> Chart:
 
     def height(normal: gaussian.Normal, x: float) -> float:
         gap = gaussian.deviation(Constant(sympy.Rational(x)), normal.mean).term
-        return float(decimal(gaussian.density(gap, normal.sigma, normal.variance).term.evaluate({})))
+        return as_float(gaussian.density(gap, normal.sigma, normal.variance).term.evaluate({}))
 
-    labels = {"before": "π" + " before" * ("after" in normals), "after": "π after"}
+    labels = {"before": "π before" if "after" in normals else "π", "after": "π after"}
     series = [Series(labels[name], [(x, height(normal, x)) for x in xs]) for name, normal in normals.items()]
     mean, sigma = centres["before"]
     uprights = ((n.equation("μ", normals["before"].mean.value), mean), (n.equation("a", taken.value), action))
     bands = (("68 %", mean - sigma, mean + sigma), ("95 %", mean - 2 * sigma, mean + 2 * sigma))
-    return Chart(
-        working.givens.get("title") or " · ".join(working.heading), "action", "density", series, None, uprights, bands
-    )
+    return Chart(chart_title(working), "action", "density", series, uprights=uprights, bands=bands)

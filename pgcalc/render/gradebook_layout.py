@@ -5,7 +5,6 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from pgcalc.marking.rules import VERDICTS
 from pgcalc.problem.files import SCHEMA
 from pgcalc.quiz.files import Quiz
 from pgcalc.quiz.numbers import filled
@@ -53,10 +52,8 @@ def comment(mark: PartMark) -> str:
 
 
 def feedback(script: Script) -> str:
-    if script.passed and not any(mark.overridden for mark in script.marks.values()):
-        return "Every answer is correct."
-    said = (pair for pair in script.marks.items() if pair[1].overridden or pair[1].verdict not in VERDICTS[:2])
-    return " ".join(f"{label}: {comment(mark)}" for label, mark in said)
+    said = [f"{label}: {comment(mark)}" for label, mark in script.marks.items() if mark.overridden or not mark.passes]
+    return "Every answer is correct." if script.passed and not said else " ".join(said)
 
 
 def script_entry(quiz: Quiz, script: Script) -> dict[str, Any]:
@@ -146,7 +143,7 @@ def lay_out_feedback(quiz: Quiz, script: Script, paper: list[Posed], style: Styl
             if mark.answer:
                 blocks.append(Paragraph("You wrote", mark.answer))
             blocks.append(Paragraph("", comment(mark)))
-            if mark.verdict in VERDICTS[:2]:
+            if mark.passes:
                 shown.update(posed.leading_to(target.step))
             elif mark.verdict != "unmarked":
                 blocks.append(working_to(posed, target, shown, style))

@@ -3,16 +3,17 @@
 These lines are made from the finished formula, only to be shown. They have no ids, and --carry does not round them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 
 from pgcalc.render.row_lines import by_rows, is_weight, rewritten
 from pgcalc.working import arrays
-from pgcalc.working.interval import NeedsPrecision
+from pgcalc.working.interval import BITS, START_BITS, NeedsPrecision
 from pgcalc.working.notation import Ink, Notation, subscript
 from pgcalc.working.precision import decimal, settle
 from pgcalc.working.scalars import ONE, Diverged, is_symbolic
-from pgcalc.working.steps import Place, Step
+from pgcalc.working.steps import Place, Step, Working
 from pgcalc.working.terms import Constant, Exp, Named, Power, Product, Quantity, Quotient, Series, Sum, Term, Typical
 from pgcalc.working.vector_terms import Entry, Mean, Outer, Softmax, Stack
 
@@ -137,3 +138,13 @@ class HandLines:
             return term
         first = self.part("Sigmoid", 1 / (1 + self.part("Exponential", powers[0])), symbol + subscript(1))
         return Stack(first, 1 - first)
+
+
+@contextmanager
+def by_hand(working: Working) -> Iterator[HandLines]:
+    """The pieces are worked out afresh, so they need the precision that the steps did."""
+    precision = BITS.set(max(working.bits, START_BITS))
+    try:
+        yield HandLines()
+    finally:
+        BITS.reset(precision)

@@ -11,6 +11,7 @@ from pgcalc.render.blocks import (
     Chain,
     Chains,
     Drawing,
+    Fact,
     Facts,
     Grid,
     Heading,
@@ -95,6 +96,11 @@ def _length(text: str) -> int:
     return math.ceil(sum(10 if "U+" in _character(c) else 1.6 if c.isupper() or c in "≈-mw%&@" else 1 for c in text))
 
 
+def _columns(shares: Iterable[str]) -> str:
+    """A table's layout, from each column's share of the page."""
+    return "{@{}" + "".join(f">{{\\raggedright\\arraybackslash}}p{{{share}\\linewidth}}" for share in shares) + "@{}}"
+
+
 def _grid(grid: Grid) -> str:
     columns = list(zip(grid.columns, *grid.rows, strict=True))
     least = [
@@ -106,36 +112,32 @@ def _grid(grid: Grid) -> str:
     if sum(least) > room:
         records = (zip(grid.columns, row, strict=True) for row in grid.rows)
         return "\n\n".join(escaped("; ".join(f"{name}: {cell}" for name, cell in record)) for record in records)
-    shares = [width / _PAGE_LETTERS for width in share_width(least, wanted, room)]
-    layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share:.3f}\\linewidth}}" for share in shares)
+    layout = _columns(f"{width / _PAGE_LETTERS:.3f}" for width in share_width(least, wanted, room))
     head, *rows = (" & ".join(map(escaped, row)) + " \\\\" for row in [grid.columns, *grid.rows])
-    return "\n".join(
-        [
-            f"{{\\small\\begin{{longtable}}[l]{{@{{}}{layout}@{{}}}}",
-            f"{head} \\hline\\endhead",
-            *rows,
-            "\\end{longtable}}",
-        ]
-    )
+    return "\n".join(["{\\small\\begin{longtable}[l]" + layout, head + " \\hline\\endhead", *rows, "\\end{longtable}}"])
 
 
 def _inline(tex: str) -> str:
     return "$" + tex.replace(BREAK, "\\allowbreak ") + "$" if tex else ""
 
 
+def _fact(fact: Fact) -> str:
+    return _inline(fact.math) + escaped(fact.text)
+
+
 def _rows(chains: list[Chain]) -> str:
-    layout = "".join(f">{{\\raggedright\\arraybackslash}}p{{{share}\\linewidth}}" for share in (0.15, 0.46, 0.34))
+    layout = _columns(["0.15", "0.46", "0.34"])
     row_end = "\\\\\\noalign{\\vskip 2pt}"  # so that fractions do not touch
     formulas = (" ".join(f"{relation} {tex}" for relation, tex in chain.links).strip() for chain in chains)
     rows = (
         f"{escaped(chain.caption)} & {_inline(formula)} & \\footnotesize {escaped(chain.note)} {row_end}"
         for chain, formula in zip(chains, formulas, strict=True)
     )
-    return "\n".join([f"\\nopagebreak{{\\small\\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *rows, "\\end{tabular}}"])
+    return "\n".join(["\\nopagebreak{\\small\\begin{tabular}" + layout, *rows, "\\end{tabular}}"])
 
 
 def _passage(passage: Passage) -> str:
-    text = "".join(_inline(fact.math) + escaped(fact.text) for fact in passage.facts)
+    text = "".join(map(_fact, passage.facts))
     if passage.label:
         text = f"\\medskip\\textbf{{{passage.label}}}\\quad {text}\\hfill\\mbox{{{escaped(passage.aside)}}}"
     if passage.room:
@@ -159,8 +161,7 @@ def _paragraphs(block: Block) -> Iterator[str]:
         case NewPage(head):
             yield f"\\clearpage\\setcounter{{page}}{{1}}\\pagestyle{{myheadings}}\\markright{{{escaped(head)}}}"
         case Facts(label, facts):
-            texts = (_inline(fact.math) + escaped(fact.text) for fact in facts)
-            yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(texts) + "\\nopagebreak"
+            yield f"\\textbf{{{label}:}} " + ";\\quad\n".join(map(_fact, facts)) + "\\nopagebreak"
         case Chains(chains, compact=True):
             yield _rows(chains)
         case Chains(chains):

@@ -11,7 +11,7 @@ TONES: dict[str, Tone] = {"correct": "good", "rounding": "good", "follow-through
 _LISTED_IN_FULL = 40
 
 
-def explanation(mark: Mark, style: Style) -> list[Block]:
+def _explanation(mark: Mark, style: Style) -> list[Block]:
     """Their value, the right one, the reason, and the right working."""
     right = mark.answer.right(style.prose)
     return [
@@ -23,11 +23,10 @@ def explanation(mark: Mark, style: Style) -> list[Block]:
 
 def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
     blocks: list[Block] = [*title(working), given_facts(working, style, brief=len(working.steps) > 200)]
-    wrong = [
-        mark for mark in marks.marks if mark.verdict == "wrong" and mark.reasons
-    ]  # a column's later rows have none
+    # A column's later rows have no reasons.
+    wrong = [mark for mark in marks.marks if mark.verdict == "wrong" and mark.reasons]
     for place, mark in enumerate(wrong):
-        blocks += [Heading("A separate error" if place else "The first wrong step"), *explanation(mark, style)]
+        blocks += [Heading("A separate error" if place else "The first wrong step"), *_explanation(mark, style)]
     is_long = len(marks.marks) > _LISTED_IN_FULL
     if len(wrong) == 1 and not is_long:
         later = marks.marks[marks.marks.index(wrong[0]) + 1 :]
@@ -45,14 +44,15 @@ def lay_out_marks(working: Working, marks: Marks, style: Style) -> list[Block]:
         )
     about_givens = notes(working, style.prose) if working.unused else []
     blocks += [Paragraph("Note", text) for text in marks.notes + about_givens]
-    followed = ", counting follow-through" * any(mark.verdict == "follow-through" for mark in marks.marks)
-    outcome = " Every answer passes." * marks.passed
-    blocks.append(
-        Paragraph(
-            "Marks", f"{marks.score} of {len(marks.marks)}{followed}.{outcome}", "good" if marks.passed else "bad"
-        )
-    )
-    return blocks
+    return [*blocks, _outcome(marks)]
+
+
+def _outcome(marks: Marks) -> Paragraph:
+    score = f"{marks.score} of {len(marks.marks)}"
+    if marks.passed:
+        return Paragraph("Marks", f"{score}. Every answer passes.", "good")
+    followed = any(mark.verdict == "follow-through" for mark in marks.marks)
+    return Paragraph("Marks", f"{score}, counting follow-through." if followed else f"{score}.", "bad")
 
 
 def marks_entry(marks: Marks) -> dict[str, Any]:

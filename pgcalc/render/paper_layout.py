@@ -11,12 +11,11 @@ from pgcalc.quiz.numbers import Numbers, as_text, filled
 from pgcalc.quiz.posing import Posed, asked_of
 from pgcalc.quiz.stories import in_plain_text, pieces, plain_story
 from pgcalc.render.blocks import Block, Chains, Fact, Grid, Heading, Paragraph, Passage, Style, Title
-from pgcalc.render.hand_lines import HandLines
+from pgcalc.render.hand_lines import by_hand
 from pgcalc.render.tex_notation import TexNotation
 from pgcalc.render.wording import asked_for, definitions, given, is_stated, order_of, without_flags
 from pgcalc.render.working_layout import as_asked, chain, value_text
 from pgcalc.working.arrays import Value
-from pgcalc.working.interval import BITS, START_BITS
 from pgcalc.working.steps import Step
 
 _COMMONEST = 3
@@ -103,15 +102,12 @@ def _new_steps(posed: Posed, target: Target, shown: set[Step]) -> list[Step]:
 
 def working_to(posed: Posed, target: Target, shown: set[Step], style: Style) -> Chains:
     """As a person would write it out, with the time beside any step of an episode."""
-    chains, by_hand, style = [], HandLines(), as_asked(posed.working, style)
-    precision = BITS.set(max(posed.working.bits, START_BITS))
-    try:
+    chains, style = [], as_asked(posed.working, style)
+    with by_hand(posed.working) as lines_of:
         for step in _new_steps(posed, target, shown):
-            for line in by_hand(step):
+            for line in lines_of(step):
                 worked = chain(line, style, brief=True)
                 chains.append(replace(worked, label=worked.label + _when(step), note=without_flags(worked.note)))
-    finally:
-        BITS.reset(precision)
     return Chains(chains)
 
 

@@ -10,11 +10,11 @@ from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table
 from pgcalc.question.columns import COLUMN_KEYS
 from pgcalc.render.blocks import Block, Chain, Chains, Fact, Facts, Grid, Heading, Paragraph, Style, Title
-from pgcalc.render.hand_lines import HandLines, Part
+from pgcalc.render.hand_lines import Part, by_hand
 from pgcalc.render.row_lines import moved_rows
 from pgcalc.tutor.conventions import comparisons
 from pgcalc.working.arrays import Value, entries, is_matrix
-from pgcalc.working.interval import BITS, START_BITS, Approx
+from pgcalc.working.interval import Approx
 from pgcalc.working.notation import Notation
 from pgcalc.working.numerals import operand
 from pgcalc.working.steps import Step, Summary, Working, say
@@ -218,16 +218,13 @@ def as_asked(working: Working, style: Style) -> Style:
 
 def _worked(working: Working, shown: list[Step], style: Style, brief: bool) -> list[Block]:
     blocks: list[Block] = []
-    by_hand, numbers, results = HandLines(), count(1), set(working.results)
-    precision = BITS.set(max(working.bits, START_BITS))
-    try:
+    numbers, results = count(1), set(working.results)
+    with by_hand(working) as lines_of:
         for heading, group in groupby(shown, key=lambda step: step.place.heading):
             if heading:
                 blocks.append(Heading(say(heading, style.prose)))
-            lines = [(line, step in results) for step in group for line in by_hand(step)]
+            lines = [(line, step in results) for step in group for line in lines_of(step)]
             blocks.append(Chains([chain(line, style, next(numbers), brief, named) for line, named in lines]))
-    finally:
-        BITS.reset(precision)
     return blocks
 
 
