@@ -9,14 +9,14 @@ from pgcalc.cli.exits import WRONG_ANSWER
 from pgcalc.cli.options import Request
 from pgcalc.cli.printer import Printer
 from pgcalc.errors import InputError, about
-from pgcalc.marking.classes import mark_class
+from pgcalc.marking.classes import MarkedClass, mark_class
 from pgcalc.marking.dumps import dumped
 from pgcalc.marking.register import find_header, read_register
 from pgcalc.marking.spreadsheets import csv_text, is_workbook
 from pgcalc.problem.files import decoded, file_label, is_quiz, load_document, problem_in, read_bytes
 from pgcalc.problem.problem import overridden, read_problem
 from pgcalc.render.class_layout import class_rows, lay_out_class, student_entry
-from pgcalc.results import FORMATS
+from pgcalc.results import FORMATS, Report, Solution
 
 _END_OF_INPUT = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
 
@@ -52,22 +52,31 @@ def check(request: Request) -> int:
     with about(file_label(path)):
         data = read_bytes(path, limits.CLASS_BYTES)
         is_class = is_workbook(data) or find_header(text := decoded(data, limits.CLASS_BYTES))
-        if not is_class and (Path(path).suffix.casefold() not in (".csv", ".tsv") or dumped(marker.names, text)):
+        is_spreadsheet = Path(path).suffix.casefold() in (".csv", ".tsv")
+        if not is_class and (not is_spreadsheet or dumped(marker.names, text)):
             if printer.format == "csv":
                 raise InputError('--format csv is for a class, whose header row has a "student" column.')
-            report = solution.check(text, **standard)
-            printer.show(report)
-            printer.close()
-            return 0 if report.passed else WRONG_ANSWER
+            return _show_report(solution.check(text, **standard), printer)
         with streams.progress_bar("Marking") as progress:
             marked = mark_class(marker, read_register(data), progress)
+    return _show_class(solution, marked, printer)
+
+
+def _show_report(report: Report, printer: Printer) -> int:
+    printer.show(report)
+    printer.close()
+    return 0 if report.passed else WRONG_ANSWER
+
+
+def _show_class(solution: Solution, marked: MarkedClass, printer: Printer) -> int:
     if printer.format == "json":
         printer.json(*(student_entry(student, marked) for student in marked.students))
     elif printer.format == "csv":
         streams.write([csv_text(class_rows(marked))])
     else:
         printer.blocks(lambda style: lay_out_class(solution.working, marked, style))
-    for warning in marked.warnings() if printer.format in ("json", "csv") else ():
-        streams.complain(warning)
+    if printer.format in ("json", "csv"):
+        for warning in marked.warnings():
+            streams.complain(warning)
     printer.close()
     return 0 if all(student.passed for student in marked.students) else WRONG_ANSWER
