@@ -56,6 +56,15 @@ class Cursor:
     def take(self, *kinds: str) -> str:
         return self.advance().kind if self.next.kind in kinds else ""
 
+    def separators(self) -> str:
+        """Takes what stands between two entries: any line ends, and at most one comma or semicolon."""
+        marks = ""
+        while mark := self.take(",", ";", "\n"):
+            marks += mark
+        if len(marks.strip()) > 1:
+            self.fail(f"{quoted(self.text)} has an empty entry.")
+        return marks
+
     def starts_an_exponent(self) -> bool:
         before = [token.kind for token in self.tokens[max(self.at - 3, 0) : self.at]]
         return "".join(before).rstrip("({+-").endswith("^")

@@ -15,10 +15,14 @@ from pgcalc.working.scalars import Scalar
 _FORM = "An episode looks like left,-0.3,0,center,0.1,1,terminal or (s0,go,2,s1) -> (s1,wait,-1,terminal)."
 _ORDER = "The order is state, action, reward; for rewards alone, use --rewards."
 _ROLES = ("state", "action", "reward")
+_TIME = r"'?_?\{?(?:\d*|t|t\+1)\}?'?"
 _LABEL = re.compile(
-    r"(?:(state|action|reward|next[ _-]?state|next)|([sar])'?_?\{?(?:\d*|t|t\+1)\}?'?)\s*[=:]\s*(.*)", re.I | re.S
+    rf"(?:(?P<state>state|next[ _-]?state|next|s{_TIME})|(?P<action>action|a{_TIME})|(?P<reward>reward|r{_TIME}))"
+    r"\s*[=:]\s*(?P<value>.*)",
+    re.I | re.S,
 )
 _SAID_TERMINAL = re.compile(r"\s*\(\s*terminal(?: state)?\s*\)\W*$", re.I)
+_TERMINAL_ITEM = "\0"  # what (terminal) becomes among the items; no name can hold it
 _MARKS = re.compile(r"(-{1,2}>|=>|[,;\n()\[\]<>])")
 _CARRIES_ON = re.compile(r"\s*(?!--?>)[-+*/^·%]")
 _REST_OF_A_NUMBER = re.compile(r"%|[*/^·√]\(?-?\d|x10\^|[eE]-\d|(?:ln|log|exp|sqrt)\(")
@@ -81,7 +85,7 @@ def _groups(raw: Any) -> list[list[Any]]:
     text = re.sub(r"^(?:τ|tau|episode|trajectory)\s?\w*\s*[=:]", "", plain(raw), flags=re.I)
     if "..." in text:
         raise InputError(f"{quoted(raw)} leaves steps out. Give every one.")
-    text = _SAID_TERMINAL.sub(",\0", text.lstrip().rstrip(". "))
+    text = _SAID_TERMINAL.sub(f",{_TERMINAL_ITEM}", text.lstrip().rstrip(". "))
     groups = [group for group in _split(text if text[:1] != "{" else text.strip("{}")) if group]
     return groups if "," in text else _parted_by_spaces(groups)
 
@@ -98,8 +102,10 @@ def _parted_by_spaces(groups: list[list[str]]) -> list[list[str]]:
 
 
 def _split(text: str) -> Iterator[list[str]]:
+    """Commas part items. Brackets, arrows, semicolons and line ends part groups of them too."""
     group: list[str] = []
-    item, inner, depth, previous = "", 0, 0, ""
+    item = previous = ""  # the item so far, and the mark before it
+    depth = inner = 0  # the brackets that are open round groups, and within the item
     for piece in _MARKS.split(text):
         opens = piece in ("(", "[", "<")
         # A number's own brackets, as in ln(2), or those of an action or a reward. A transition opens with a state.
@@ -131,9 +137,9 @@ def _unlabelled(item: Any, role: str) -> Any:
     label = _LABEL.fullmatch(item) if isinstance(item, str) else None
     if label is None:
         return item
-    if (label[2] or label[1]).lower().replace("next", "s")[0] != role[0]:
+    if not label[role]:
         raise InputError(f"{quoted(item)} stands where the {role} belongs. {_FORM}")
-    return label[3]
+    return label["value"]
 
 
 def _same_state(a: Any, b: Any) -> bool:
@@ -145,8 +151,8 @@ def _joined(groups: list[list[Any]]) -> list[Any]:
     items: list[Any] = []
     previous: list[Any] = []
     for group in groups:
-        whole = len(previous) >= 4 and len(previous) % 3 == 1 and len(items) % 3 == 1 and len(group) >= 3
-        if whole and (len(group) <= 4 or _same_state(items[-1], group[0])):
+        ended_in_a_state = len(previous) >= 4 and len(previous) % 3 == 1 and len(items) % 3 == 1
+        if ended_in_a_state and len(group) >= 3 and (len(group) <= 4 or _same_state(items[-1], group[0])):
             if not _same_state(items[-1], group[0]):
                 raise InputError(
                     f"a transition ends in {quoted(items[-1])} but the next starts in {quoted(group[0])}. "
@@ -183,7 +189,7 @@ def _name(item: Any) -> str:
 
 
 def _episode(groups: list[list[Any]]) -> Episode:
-    said_terminal = bool(groups) and groups[-1][-1:] == ["\0"]
+    said_terminal = bool(groups) and groups[-1][-1:] == [_TERMINAL_ITEM]
     if said_terminal:
         groups = [*groups[:-1], groups[-1][:-1]]
     items = _joined(groups)

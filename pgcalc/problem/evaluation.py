@@ -10,6 +10,7 @@ from pgcalc.errors import InputError, quoted
 from pgcalc.problem import literals
 from pgcalc.problem.cursor import FORMS
 from pgcalc.problem.literals import Typed
+from pgcalc.problem.operations import operate
 from pgcalc.problem.parser import parse
 from pgcalc.problem.syntax import Array, Call, Name, Node, Number, Operation, Style, walk
 from pgcalc.working.scalars import UNKNOWNS
@@ -131,7 +132,7 @@ class _Arithmetic:
         """A number goes with every entry of the other side."""
         numbers = [operand for operand in operands if isinstance(operand, Typed)]
         if len(numbers) == len(operands):
-            return literals.operate(operator, numbers, self.text)
+            return operate(operator, numbers, self.text)
         lengths = {len(operand) for operand in operands if isinstance(operand, list)}
         if len(lengths) > 1:
             self.fail("combines vectors that differ in length")

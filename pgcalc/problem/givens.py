@@ -39,11 +39,12 @@ _EVERY = " ".join(WORKING_COMMANDS)
 
 def _group(name: str, *rows: tuple[str, str, str, str, str], transient: str = "") -> list[Given]:
     """A kind of the form a|b lists the choices; `transient` lists keys, or is * for all."""
-    return [
-        Given(key, "choice" if "|" in kind else kind, symbol, name, text, commands,
-              tuple(filter(None, kind.split("|"))) if "|" in kind else (), transient == "*" or key in transient.split())
-        for key, kind, symbol, text, commands in rows
-    ]  # fmt: skip
+    givens = []
+    for key, kind, symbol, text, commands in rows:
+        choices = tuple(kind.split("|")) if "|" in kind else ()
+        is_transient = transient == "*" or key in transient.split()
+        givens.append(Given(key, "choice" if choices else kind, symbol, name, text, commands, choices, is_transient))
+    return givens
 
 
 # fmt: off

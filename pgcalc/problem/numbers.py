@@ -10,7 +10,8 @@ import sympy
 
 from pgcalc import limits
 from pgcalc.errors import InputError, quoted
-from pgcalc.problem.literals import DECIMAL, NO_DECIMAL_COMMA, Typed, operate, read_decimal
+from pgcalc.problem.literals import DECIMAL, NO_DECIMAL_COMMA, Typed, read_decimal
+from pgcalc.problem.operations import operate
 from pgcalc.problem.text import Names
 from pgcalc.working.arrays import Value, is_matrix, shape
 from pgcalc.working.scalars import Scalar
@@ -56,13 +57,15 @@ def _from_text(text: str, symbols: bool, single: bool) -> Any:
     inside = text[1:-1] if text[:1] == "[" and text[-1] == "]" else text
     if text.count(",") + text.count(";") < limits.ARRAY_ENTRIES and _DECIMALS.fullmatch(inside):
         rows = [list(map(read_decimal, row.split(","))) for row in inside.replace(" ", "").split(";")]
-        return rows if len(rows) > 1 else rows[0] if "," in text or inside != text else rows[0][0]
+        if len(rows) > 1:
+            return rows
+        return rows[0] if "," in text or inside != text else rows[0][0]
     from pgcalc.problem.evaluation import read_text
 
     return read_text(text, symbols, single)
 
 
-def _nested(raw: Any, symbols: bool, single: bool = False, depth: int = 0) -> Any:
+def _nested_lists(raw: Any, symbols: bool, single: bool = False, depth: int = 0) -> Any:
     if type(raw) is str and len(raw) < limits.NUMBER_DIGITS and _ONE_DECIMAL.fullmatch(raw):  # most of a file
         return read_decimal(raw)
     raw = native(raw)
@@ -73,7 +76,7 @@ def _nested(raw: Any, symbols: bool, single: bool = False, depth: int = 0) -> An
             isinstance(raw[0], list) and len(raw) * len(raw[0]) > limits.ARRAY_ENTRIES
         ):
             raise InputError(f"there are more than {limits.ARRAY_ENTRIES:,} numbers, which is the limit.")
-        rows = [_nested(entry, symbols, depth=depth + 1) for entry in raw]
+        rows = [_nested_lists(entry, symbols, depth=depth + 1) for entry in raw]
         if any(
             isinstance(entry, str) and "," in entry and isinstance(row, list)
             for entry, row in zip(raw, rows, strict=True)
@@ -93,15 +96,15 @@ def read_typed(raw: Any, symbols: bool = False, single: bool = False) -> list[An
 
     With `symbols`, α, γ and G may stand in it. `single` says that one number is wanted, so that 2 ln 2 is a product.
     """
-    found = _nested(raw, symbols, single)
+    found = _nested_lists(raw, symbols, single)
     while isinstance(found, list) and len(found) == 1:
         found = found[0]
     if isinstance(found, Typed):
         return [found]
     if all(isinstance(entry, Typed) for entry in found):
         return found
-    if any(isinstance(row, Typed) for row in found) and isinstance(raw, str) and ";" in raw:
-        raise InputError(f"the rows of {quoted(raw)} differ in length. {NO_DECIMAL_COMMA}")
+    if isinstance(raw, str) and ";" in raw:  # where a row of one entry is parsed as a number
+        found = [[row] if isinstance(row, Typed) else row for row in found]
     if not all(isinstance(row, list) and all(isinstance(entry, Typed) for entry in row) for row in found):
         raise InputError(f"{quoted(raw)} is neither a vector nor a matrix. A matrix looks like 1,0;0,1.")
     if len(set(map(len, found))) > 1:

@@ -52,37 +52,38 @@ class _Parser(Cursor):
 
     def entries(self, closer: str) -> list[Node]:
         """What is listed up to `closer`: entries, or rows where ; or line ends divide them."""
+        if self.separators().strip():
+            self.fail(f"{quoted(self.text)} has an empty entry.")
+        if self.next.kind == closer:
+            self.fail(f"{quoted(self.text)} holds no number. {FORMS}")
         rows: list[list[Node]] = [[]]
         separators = set()
-        separator = "start"
         before = most = self.operations
-        while self.next.kind != closer:
-            if mark := self.take(",", ";", "\n"):
-                if mark != "\n" and separator in ("start", ",", ";"):
-                    self.fail(f"{quoted(self.text)} has an empty entry.")
-                if mark == ";" or (mark == "\n" and not separator):
-                    rows.append([])
-                separator = separator or mark if mark == "\n" else mark
-                continue
-            if not separator and (self.style is Style.FORMULA or not (self.next.spaced or self.next.kind == "[")):
-                self.fail()
-            separators.add(separator or " ")
+        while True:
             self.operations = before  # the limit is on each entry
             rows[-1].append(self.sum())
-            separator, most = "", max(most, self.operations)
+            most = max(most, self.operations)
+            marks = self.separators()
+            if self.next.kind == closer:
+                break
+            if not marks and (self.style is Style.FORMULA or not (self.next.spaced or self.next.kind == "[")):
+                self.fail()
+            separators.update(marks or " ")
+            if ";" in marks or marks.startswith("\n"):
+                rows.append([])
         self.operations = most
-        rows = [row for row in rows if row]
-        if not rows:
-            self.fail(f"{quoted(self.text)} holds no number. {FORMS}")
+        self.refuse_mixed(separators)
+        if ";" in separators or (len(rows) > 1 and len(set(map(len, rows))) == 1):
+            return list(map(_row, rows))
+        return [entry for row in rows for entry in row]
+
+    def refuse_mixed(self, separators: set[str]) -> None:
         if {",", " "} <= separators:
             self.fail(f"{quoted(self.text)} mixes commas and spaces between entries. {NO_DECIMAL_COMMA}")
         if " " in separators and "sign" in self.holds[self.opener]:
             self.fail(
                 f"in {quoted(self.text)} a sign could subtract or start an entry. Put commas between the entries."
             )
-        if ";" in separators or (len(rows) > 1 and len(set(map(len, rows))) == 1):
-            return list(map(_row, rows))
-        return [entry for row in rows for entry in row]
 
     def sum(self) -> Node:
         value = self.product()
@@ -180,10 +181,11 @@ class _Parser(Cursor):
     def atom(self) -> Node:
         if self.next.kind not in ("number", *_STARTS_A_FACTOR):
             self.fail()
-        padded = re.match("0+(?=[0-9])", self.next.text) if self.starts_an_exponent() else None  # a calculator's 10^-03
+        padded = self.next.text.startswith("0") and self.starts_an_exponent()
         token = self.advance()
         if token.kind == "number":
-            return Number((token.start, token.end), read_digits(token.text[padded.end() if padded else 0 :]))
+            digits = re.sub("^0+(?=[0-9])", "", token.text) if padded else token.text  # a calculator's 10^-03
+            return Number((token.start, token.end), read_digits(digits))
         if token.name and (token.kind == "name" or (token.kind == "prefix" and not self.starts_an_operand())):
             return token.name
         with self.nested():

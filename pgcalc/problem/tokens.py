@@ -49,13 +49,15 @@ _SUBSCRIPT = re.compile(
     rf" ?_ ?(?:{LATEX_FONT}|\{{)((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}"
     rf"|_([0-9]+|\\?[A-Za-z][A-Za-z0-9]*|[Α-ω])|([{_LOWERED}]+)"
 )
-_DIGITS = re.compile(r"([0-9]+)(?![0-9.])")
+_DIGITS = re.compile(r"([0-9]+)(?![0-9.])")  # the subscript of theta1
+# The base of log10(100) and log2 8, though log2 alone is ln 2.
 _BASE = re.compile(r"([0-9]+(?= ?\(|\\left)|(?:2|10)(?= [0-9.]))")
 _PRIMES = re.compile(r"'+|\^\{?\\prime\}?")
 _LABEL = re.compile(r"(?:\\left)?(?:\(([^()]{1,80}?)(?:\\right)?\)|\[([^\[\],\s]{1,80}?)(?:\\right)?\])")
+# An x that means times, as in 2x10^3, 2x0.5 and 2 x 3. Touching a number, it does so in 2x3 too.
 _TIMES_X = re.compile(r"[xX](?:(?= ?10 ?[\^*⁰¹²³⁴⁵⁶⁷⁸⁹⁻]|[0-9]*\.[0-9]| ?\[|\([-0-9.])| (?=[-+]?[\w.(\\√∇]))")
 _TIMES_DIGIT = re.compile(rf"[xX][0-9]|{_TIMES_X.pattern}")
-_CHANGED = re.compile(r" ?\\?([A-Za-z]+|[Α-ω])")
+_AFTER_DELTA = re.compile(r" ?\\?([A-Za-z]+|[Α-ω])")
 
 
 class Token(NamedTuple):
@@ -181,7 +183,7 @@ class _Scanner:
 
     def name(self, stem: str) -> Token:
         if stem == "Δ":
-            stem += _spelt(self.take(_CHANGED))
+            stem += _spelt(self.take(_AFTER_DELTA))
         self.leave_font()
         primes = self.take(_PRIMES)
         subscript = _spelt(self.take(_SUBSCRIPT) or self.take(_DIGITS))
@@ -192,7 +194,7 @@ class _Scanner:
             if bracket and _is_label(bracket[1] or bracket[2]):
                 label = _spelt(self.take(_LABEL))
         stem = unicodedata.normalize("NFC", stem)
-        name = Name(self.span(), stem, subscript, primes.count("'") or len(primes[:1]), label)
+        name = Name(self.span(), stem, subscript, 1 if "prime" in primes else len(primes), label)
         return self.token("prefix" if stem in PREFIXES else "name", self.text[self.start : self.at], name)
 
 
