@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from pgcalc.errors import InputError, quoted
-from pgcalc.problem.givens import GIVENS, canonical_key
+from pgcalc.problem.givens import GIVENS, canonical_key, hyphenated
 
 _HEADER = re.compile(r'\s*"?(?:Unnamed: 0|[A-Za-z][\w -]*)"?(?:[,;\t]\s*"?[\w -]*"?)*\r?\n|\s*[,;\t].*\n')
 # Excel's line that names the delimiter, and the # that np.savetxt puts before a header with numbers under it.
@@ -25,12 +25,8 @@ def is_csv(text: str) -> bool:
     return bool(_HEADER.match(_BEFORE_HEADER.sub("", text)))
 
 
-def _word(heading: str) -> str:
-    return heading.strip().casefold().replace("_", "-").replace(" ", "-")
-
-
 def _key(heading: str) -> str:
-    word = _word(heading).replace("logprob", "log-prob")
+    word = hyphenated(heading).replace("logprob", "log-prob")
     try:
         return canonical_key(_HEADINGS.get(word) or (f"{word}s" if f"{word}s" in GIVENS else word))
     except InputError:
@@ -59,7 +55,7 @@ def csv_table(text: str) -> list[tuple[str, list[str]]]:
             cells.pop()
         if delimiter == ";":  # as where a spreadsheet writes decimal commas
             cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
-        if _word(heading) not in _INDEXES:
+        if hyphenated(heading) not in _INDEXES:
             table.append((heading, cells))
     return table
 
@@ -91,7 +87,7 @@ def from_frame(document: Any) -> Any:
         frame = {heading: list(cells.values()) for heading, cells in document.items()}
     else:
         return document
-    keys = {_word(heading).removesuffix("s") for heading in frame}
+    keys = {hyphenated(heading).removesuffix("s") for heading in frame}
     if keys.isdisjoint(("reward", "return", "advantage")) or keys & {"find", "gamma", "alpha", "state"}:
         return document  # a list of problems, or tables by state
-    return {_key(heading): cells for heading, cells in frame.items() if _word(heading) not in _INDEXES}
+    return {_key(heading): cells for heading, cells in frame.items() if hyphenated(heading) not in _INDEXES}

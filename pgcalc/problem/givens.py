@@ -247,8 +247,13 @@ def displaced_by(key: str) -> set[str]:
     return (same | set(_ALSO_DISPLACED.get(key, ()))) - {key}
 
 
+def hyphenated(text: str) -> str:
+    """A key, a heading or a choice in the spelling of a flag."""
+    return "-".join(text.casefold().replace("_", " ").split())
+
+
 def canonical_key(text: object) -> str:
-    key = str(text).strip().casefold().replace("_", "-").replace(" ", "-").strip("-")
+    key = hyphenated(str(text)).strip("-")
     key = ALIASES.get(key, key)
     if key not in GIVENS:
         by_symbol = {given.symbol: name for name, given in GIVENS.items()}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from pgcalc import limits
 from pgcalc.errors import InputError, about, did_you_mean, listed, quoted
 from pgcalc.problem.episodes import read_episodes, vector_as_text
-from pgcalc.problem.givens import Given
+from pgcalc.problem.givens import Given, hyphenated
 from pgcalc.problem.literals import NO_DECIMAL_COMMA
 from pgcalc.problem.numbers import Table, native, read_array, read_number, read_vector
 from pgcalc.problem.tables import is_table, read_features, read_table
@@ -136,7 +136,7 @@ def _taken(raw: Any) -> tuple[str, ...]:
 
 
 def _baseline(raw: Any) -> Any:
-    word = re.sub(r"[\s_]+", "-", raw.strip().casefold()) if isinstance(raw, str) else None
+    word = hyphenated(raw) if isinstance(raw, str) else None
     return word if word in ("mean", "leave-one-out") else _table_or(read_number)(raw)
 
 
@@ -171,7 +171,7 @@ def _transition(entry: Any) -> Transition:
 
 
 def read_choice(raw: Any, choices: tuple[str, ...]) -> str:
-    word = re.sub(r"[\s_]+", "-", plain(str(raw)).casefold().rstrip("."))
+    word = hyphenated(plain(str(raw)).rstrip("."))
     if word not in choices:
         word = _CHOICE_ALIASES.get(word, word)
     if word not in choices:

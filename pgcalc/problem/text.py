@@ -7,7 +7,7 @@ from functools import lru_cache
 from numbers import Integral
 
 from pgcalc import limits
-from pgcalc.errors import InputError, did_you_mean, listed, quoted
+from pgcalc.errors import InputError, did_you_mean, listed, printable, quoted
 
 INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\u00ad\u200e\u200f\u2061\u2062"
 PRIMES = "′’‘´ʹ"
@@ -81,7 +81,7 @@ def plain(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Text that is safe to print: no control characters, and single spaces."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return " ".join(printable(text).split())
 
 
 def _unquoted(text: str) -> str:
