@@ -12,6 +12,7 @@ _HEADER = re.compile(r'\s*"?(?:Unnamed: 0|[A-Za-z][\w -]*)"?(?:[,;\t]\s*"?[\w -]
 # Excel's line that names the delimiter, and the # that np.savetxt puts before a header with numbers under it.
 _BEFORE_HEADER = re.compile(r"\Asep=.\r?\n|\A# (?=.*\n-?\d[-+e\d.]*[,;\t\r\n])")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:[eE][-+]?\d+)?")
+_ACCOUNTING_MINUS = re.compile(r"\([\d.]+\)")
 _INDEXES = ("", "t", "step", "index", "unnamed:-0")
 # A CSV has a row for each step, so its headings are often singular.
 _HEADINGS = {
@@ -70,9 +71,20 @@ def read_columns(text: str) -> dict[str, list[str] | str]:
             raise InputError(f"the column {quoted(heading)} is there twice.")
         if "" in cells or len(cells) < max(steps, 1):
             raise InputError(f"the column {quoted(heading)} has an empty cell.")
+        if key != "taken" and (bracketed := next(filter(_ACCOUNTING_MINUS.fullmatch, cells), None)):
+            raise InputError(
+                f"the column {quoted(heading)} holds {quoted(bracketed)}, which is how some spreadsheets show a "
+                "negative number. Write it with a minus sign, or with no brackets."
+            )
         has_rows = key.endswith(("preferences", "scores"))
         columns[key] = ";".join(cell.strip("[]") for cell in cells) if has_rows else cells
     return columns
+
+
+def _in_order(cells: dict[str, Any]) -> list[Any]:
+    """A frame's rows stay as they come, unless a tool has sorted their index as text: 0, 1, 10, 2."""
+    index = sorted(cells, key=len) if list(cells) == sorted(cells) else cells
+    return [cells[row] for row in index]
 
 
 def from_frame(document: Any) -> Any:
@@ -84,7 +96,7 @@ def from_frame(document: Any) -> Any:
     elif isinstance(document, dict) and all(
         isinstance(cells, dict) and all(map(str.isdecimal, cells)) for cells in document.values()
     ):
-        frame = {heading: list(cells.values()) for heading, cells in document.items()}
+        frame = {heading: _in_order(cells) for heading, cells in document.items()}
     else:
         return document
     keys = {hyphenated(heading).removesuffix("s") for heading in frame}
