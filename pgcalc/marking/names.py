@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from pgcalc.errors import InputError, did_you_mean, listed, quoted
+from pgcalc.marking.vocabulary import Vocabulary, kind_and_role
 from pgcalc.problem.text import Names, name_key, plain
 from pgcalc.working import arrays
 from pgcalc.working.notation import Notation
@@ -15,29 +17,12 @@ _WORDS = str.maketrans({
     "μ": "mu", "θ": "theta", "δ": "delta", "π": "pi", "σ": "sigma", "η": "eta", "α": "alpha", "γ": "gamma",
     "∇": "grad", "Δ": "d", "Â": "adv",
 })  # fmt: skip
-_SYNONYMS = {
-    "mu": "mean",
-    "deviation": "a-mu, dev",
-    "factor": "(a-mu)/sigma^2",
-    "grad_logpi": "score, gradient, grad, grad ln pi, grad log pi, grad theta ln pi, grad theta log pi",
-    "pi": "probabilities, probability, policy, density, p",
-    "log_pi": "ln pi, ln pi(a|s)",
-    "preferences": "h, logits, preference",
-    "action": "a",
-    "G": "return, returns, Gt",
-    "V": "value, V(s)",
-    "V_next": "next value, V', V(s')",
-    "target": "td target, y",
-    "delta": "td error, td, delta t",
-    "advantage": "A, adv, advantages, gae, G-b",
-    "theta_step": "d theta, change, step",
-    "theta_new": "theta', new theta, theta t+1",
-    "w_new": "w', new w",
-    "mu_new": "mu', new mu",
-    "pi_new": "pi', new pi",
-}
+# Words and indexes, with no arithmetic and no entry in brackets.
+_IN_WORDS = re.compile(r"(?:[\w\s'∇{}\u0302]|t ?\+ ?1|- ?b|\^\{?GAE|\([sS]'?\))+")
+# What each role that a name states may be, in a step.
+_ROLES = {"": ("",), "change": ("change",), "new": ("new", "next"), "next": ("next", "new")}
 # Papers call the signal δ or A interchangeably.
-_TWINS = {"advantage": ("delta",), "delta": ("advantage", "adv")}
+_TWINS = ("advantage", "delta")
 # The a of ∇ ln π(a|s,θ), which names no entry.
 _ARGUMENTS = re.compile(r"(?:[as]_?t?|θ|theta)(?:[,;]\s?(?:[as]_?t?|θ|theta|w))*", re.IGNORECASE)
 _ENTRY = re.compile(r"(.+?)\s*((?:\[[^\[\]]+\]\s*){1,2}|\([^()]+\))")
@@ -52,7 +37,7 @@ class Target(NamedTuple):
 
 def _spelling(name: str) -> str:
     text = re.sub(r"Delta\s*(?=theta|θ|w\b)", "d", plain(name)).translate(_WORDS).casefold()
-    return re.sub(r"[\s_{}()^*$-]|(?<=.)gae", "", text.replace("nabla", "grad"))
+    return re.sub(r"[\s_{}()^*·$-]|(?<=.)gae", "", text.replace("nabla", "grad"))
 
 
 def _whole(step: Step) -> Target:
@@ -65,28 +50,47 @@ class StepNames:
 
     @cached_property
     def _tiers(self) -> list[dict[str, list[Step]]]:
-        """Ids, then symbols and synonyms, then labels. The first tier to know a name decides."""
+        """Ids, then symbols, then labels. The first tier to know a name decides."""
         tiers: list[dict[str, list[Step]]] = [defaultdict(list) for _ in range(3)]
         n = Notation()
         for step in self.working.steps.values():
             episode, t = step.place.episode, step.place.t
             tiers[0][_spelling(step.id)].append(step)
-            words = {step.kind, step.symbol or n.spell(step.term.write).text, *_SYNONYMS.get(step.kind, "").split(", ")}
-            words = set(map(_spelling, filter(None, words)))
+            words = {_spelling(step.kind), _spelling(step.symbol or n.spell(step.term.write).text)}
             if not step.kind.endswith(("_new", "_step")):  # θ′₁ could as well be an entry
                 words |= {f"{word}{t or 0}" for word in words}
             for word in words | {f"ep{episode}{word}" for word in words if episode}:
                 tiers[1][word].append(step)
-            twins = _TWINS.get(step.kind, ())
-            for word in {_spelling(step.label), *twins, *(f"{twin}{t or 0}" for twin in twins)}:
-                tiers[2][word].append(step)
+            tiers[2][_spelling(step.label)].append(step)
         return tiers
+
+    @cached_property
+    def _by_kind(self) -> dict[tuple[str, str], list[Step]]:
+        found = defaultdict(list)
+        for step in self.working.steps.values():
+            found[kind_and_role(step.kind)].append(step)
+        return dict(found)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary((), ((kind, kind) for kind, _ in self._by_kind))
+
+    def _by_synonym(self, text: str) -> list[Step]:
+        """Only its plainest meaning counts, and a number in it is a time."""
+        episode, rest = re.findall(r"(?s)^(?:ep(\d+))?(.*)", text)[0]
+        name = self._vocabulary.read(rest) if _IN_WORDS.fullmatch(plain(rest)) else None
+        if not name or not name.understood or (name.indexes and name.role in ("new", "change")):
+            return []
+        kinds = [kind for kind in name.kinds if kind in _TWINS] or name.kinds[:1]
+        steps = next(filter(None, map(self._by_kind.get, product(kinds, _ROLES.get(name.role, ())))), [])
+        timely = [step for step in steps if name.indexes in ((), (step.place.t or 0,))]
+        return [step for step in timely if episode in ("", str(step.place.episode))]
 
     def _steps(self, name: str) -> list[Step]:
         if name in self.working.steps:
             return [self.working.steps[name]]
         spelling = _spelling(name)
-        found = next((tier[spelling] for tier in self._tiers if spelling in tier), [])
+        found = next((tier[spelling] for tier in self._tiers if spelling in tier), None) or self._by_synonym(name)
         as_written = [step for step in found if step.symbol == name]
         final = [step for step in found if step.id == step.kind]
         return as_written if len(as_written) == 1 else final if len(final) == 1 else found

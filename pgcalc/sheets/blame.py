@@ -1,7 +1,6 @@
 """Settles what was left in doubt, by how the rest of the sheet turns out."""
 
-from collections.abc import Hashable, Iterator
-from decimal import Decimal
+from collections.abc import Iterator
 from itertools import chain
 from typing import TypeAlias
 
@@ -9,10 +8,11 @@ from pgcalc.marking.marker import Mark, Marker
 from pgcalc.sheets.candidates import Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
-from pgcalc.sheets.examiner import ARITHMETIC_ONLY, Examiner, Finding
+from pgcalc.sheets.examiner import ARITHMETIC_ONLY, Examiner
+from pgcalc.sheets.findings import Finding, unreached
 from pgcalc.sheets.numbers import is_worked_as, likeness
-from pgcalc.sheets.screening import distance, floats, recognises
-from pgcalc.working import arrays
+from pgcalc.sheets.screening import distance
+from pgcalc.sheets.sides import Side
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Sum
 
@@ -21,19 +21,21 @@ Culprit: TypeAlias = tuple[Claim, Candidate | None]
 _MOST_PASSES = 6
 _MOST_SUSPECTS = 12
 _MOST_TRIALS = 300
-_MOST_RESULTS = 100
 _ALIKE = 0.6
+# Results that a question may well not ask for.
+_ASIDES = ("clip_fraction", "gradient_variance", "kl_old_new", "kl_new_old", "ratio", "value_loss", "entropy", "kl")
 
 
 def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> list[Finding]:
     """The sheet is gone through again whenever an error turns out to have begun on a line that was let pass."""
     blamed: dict[Claim, Candidate | None] = {}
-    results, trials = marker.working.results, iter(range(_MOST_TRIALS))
+    trials = iter(range(_MOST_TRIALS))
     for _ in range(_MOST_PASSES):
         examiner = Examiner(marker, catalogue, blamed)
         findings = list(map(examiner.examine, claims))
+        results = _asked_for(findings, examiner)
         missing = unreached(findings, results, rightly=True)
-        if not missing:
+        if not unreached(findings, [*marker.working.results, *results], rightly=True):
             _acquit(findings, examiner)
         wrong = [at for at, finding in enumerate(findings) if finding.verdict == "wrong"][:_MOST_PASSES]
         sources = (each for at in wrong for each in _sources(findings, at, examiner, trials))
@@ -43,44 +45,20 @@ def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> l
             break
         blamed[culprit[0]] = culprit[1]
     for finding in findings if missing and not wrong else ():
-        if finding.hint == ARITHMETIC_ONLY:  # nothing later shows that it was the right thing to work out
+        if finding.hint == ARITHMETIC_ONLY and not _is_put_to_good_use(finding, findings):
             finding.skip(ARITHMETIC_ONLY)
     return findings
 
 
-def unreached(findings: list[Finding], results: list[Step], rightly: bool = False) -> list[tuple[Step, int]]:
-    """The entries of the results that no line gives. Of new parameters, only those that move are needed."""
-    answers = [mark.answer for finding in findings for mark in finding.marks if mark.passes or not rightly]
-    given = {_identity(answer.step, at) for answer in answers for at in answer.positions}
-    missed = [mark.answer for finding in findings for mark in finding.marks if not mark.passes]
-    tried = {_identity(answer.step, at) for answer in missed for at in answer.positions}
-    written = {(*number, each.claim.when.t) for each in findings for number in _mentions(each)}
-    missing = []
-    for step in results[:_MOST_RESULTS]:
-        before, t = floats(step.before) if step.before is not None else [], step.place.t
-        timely = [each for each in written if t is None or each[2] in (None, t, t + 1)]
-        for at, value in enumerate(floats(step.value)[:_MOST_RESULTS]):
-            old = before[at] if before else None
-            near = (number for number, digits, _ in timely if recognises(number, digits, value) and number != old)
-            mentioned = _identity(step, at) not in tried and any(distance([number], [value]) < 0.05 for number in near)
-            if not (value == old or _identity(step, at) in given or mentioned):
-                missing.append((step, at))
-    return missing
-
-
-def _mentions(finding: Finding) -> Iterator[tuple[float, Decimal | None]]:
-    """Numbers that may be a result under no name. One that was taken for something else counts by its true value."""
-    if finding.claim.value and not finding.marks:
-        yield from zip(
-            finding.claim.value.numbers, (entry.digits for entry in finding.claim.value.entries), strict=True
-        )
-    for answer in (mark.answer for mark in finding.marks if mark.passes and not finding.claim.is_named):
-        yield from ((floats(answer.step.value)[at], None) for at in answer.positions)
-
-
-def _identity(step: Step, at: int) -> Hashable:
-    """A parameter has its final value from the last time step that moves it."""
-    return (step, at) if step.before is None else (step.kind, at, arrays.entries(step.value)[at])
+def _asked_for(findings: list[Finding], examiner: Examiner) -> list[Step]:
+    """The results, less any aside that the sheet never names, and with any step apart from them that it does."""
+    marker = examiner.marker
+    unsettled = (each.claim for each in findings if each.verdict in ("wrong", "skipped") and each.claim.is_named)
+    named = [item for each in map(examiner.meant, unsettled) for item in each.item.members or [each.item]]
+    apart = [item.step for item in named if item.kind in ("entropy", "value_target")]
+    results = [step for step in marker.working.results if step.kind not in _ASIDES]
+    results += (item.step for item in named if item.step in marker.working.results)
+    return list(dict.fromkeys([*results, *apart])) or marker.working.results
 
 
 def _acquit(findings: list[Finding], examiner: Examiner) -> None:
@@ -88,7 +66,8 @@ def _acquit(findings: list[Finding], examiner: Examiner) -> None:
     working = examiner.marker.working
     for at, finding in [(at, each) for at, each in enumerate(findings) if each.verdict == "wrong"][:_MOST_SUSPECTS]:
         claim, meant = finding.claim, finding.meant
-        arguable = not (claim.is_plain or claim.is_answer)
+        is_bare_sum = finding.miscalculated and claim.statement.is_alone and all(side.node for side in claim.sides)
+        arguable = not (claim.is_plain or claim.is_answer or (is_bare_sum and claim.sure))
         if meant and claim.value and meant.item.step not in working.results and claim.label not in working.steps:
             is_another = any(each.is_worked for each in examiner.numbers.places_of(claim.value))
             afterthought = claim.is_worked and not unreached(findings[:at], working.results, rightly=True)
@@ -104,6 +83,7 @@ def _readings(finding: Finding, examiner: Examiner) -> list[Candidate]:
     """What a doubted claim may be a wrong attempt at: what its name says, or what its numbers are the makings of."""
     claim, value = finding.claim, finding.claim.numeric[-1]
     named = [examiner.meant(claim), *claim.likely[:_MOST_SUSPECTS]] if claim.likely else []
+    named = [each for each in named if each.is_worked or not (claim.is_worked and claim.loose)]  # a given is copied
     found = examiner.numbers.places_of(value)
     is_settled = any(not claim.is_worked or is_worked_as(claim, each) for each in found)
     if (is_settled and not (claim.likely and claim.is_worked)) or (
@@ -133,12 +113,10 @@ def _sources(findings: list[Finding], at: int, examiner: Examiner, trials: Itera
         related = used.intersection(value.written) or not wrong.claim.is_worked
         for each in _readings(finding, examiner):
             # A sub-term has the id of its step.
-            if each in finding.claim.likely or (
-                related and (each.item.step.id in behind or each.item.kind == "estimate")
-            ):
+            if each in finding.claim.likely or (related and each.item.step.id in behind):
                 if next(trials, None) is None:
                     break
-                if _leads_to(wrong, Mark(each.answer(value), "wrong"), earlier, examiner):
+                if _leads_to(wrong, each, value, earlier, examiner):
                     yield finding.claim, each
     for finding in suspects:
         claim, value = finding.claim, finding.claim.numeric[-1]
@@ -146,11 +124,27 @@ def _sources(findings: list[Finding], at: int, examiner: Examiner, trials: Itera
         feeds, unknown = bool(used.intersection(value.written)), not examiner.numbers.places_of(value)
         if meant and finding.verdict == "skipped":
             leads = feeds or (meant.item.step.id in behind and meant.item.step is not step)
-            if (leads and not claim.loose) or (unknown and not wrong.miscalculated and (feeds or not claim.is_worked)):
+            if (leads and not claim.loose) or (unknown and not wrong.miscalculated and (leads or not claim.is_worked)):
                 yield claim, meant
         elif feeds and unknown and not (wrong.miscalculated or finding.marks) and examiner.numbers.is_stray(claim):
             yield claim, meant
     yield from _wrong_formulas(findings[:at], wrong)
+    for claim, whole in _parts_for_wholes(findings[:at], examiner) if step and not wrong.miscalculated else ():
+        if whole.item.step.id in behind and _leads_to(wrong, whole, claim.numeric[-1], earlier, examiner):
+            yield claim, whole
+
+
+def _parts_for_wholes(findings: list[Finding], examiner: Examiner) -> Iterator[tuple[Claim, Candidate]]:
+    """The last part given of a step that is never given, as PPO's clipped term may stand in for the minimum."""
+    last = {mark.answer.step.id: each for each in findings for mark in each.marks if mark.answer.step.kind == "part"}
+    for name, finding in list(last.items())[-_MOST_SUSPECTS:]:
+        claim = finding.claim
+        is_inside = name not in {each.id for each in finding.marks[0].answer.step.term.quantities()}
+        if claim.numeric and finding.verdict == "correct" and is_inside:
+            for each in claim.likely or examiner.catalogue.shaped(claim.numeric[-1].shape, claim.when):
+                is_open = not examiner.is_answered(each) or (not claim.is_worked and not claim.likely)
+                if each.item.is_step and each.item.step.id == name and is_open:
+                    yield claim, each
 
 
 def _wrong_formulas(earlier: list[Finding], wrong: Finding) -> Iterator[Culprit]:
@@ -171,14 +165,17 @@ def _is_put_to_good_use(finding: Finding, findings: list[Finding]) -> bool:
     return bool(telling) and any(telling <= set(claim.numeric[0].written) for claim in later)
 
 
-def _leads_to(wrong: Finding, error: Mark, earlier: list[Mark], examiner: Examiner) -> bool:
-    """Whether the wrong line would follow from this error."""
+def _leads_to(wrong: Finding, source: Candidate, written: Side, earlier: list[Mark], examiner: Examiner) -> bool:
+    """Whether the wrong line would follow, if what was written earlier is a wrong value for this source."""
     later, value, fits = wrong.marks[0].answer, wrong.claim.value, examiner.marker.fits
-    if error.answer.step is later.step and wrong.claim.is_worked:
+    error = source.answer(written)
+    if error.step is later.step and wrong.claim.is_worked:
         return False
-    mends = wrong.claim.is_worked and examiner.numbers.explain(wrong.claim, later, supposing=error.answer)
+    mends = wrong.claim.is_worked and examiner.numbers.explain(wrong.claim, later, supposing=error)
     readings = [later, *(each.answer(value) for each in wrong.claim.likely[:4] if value)]
-    return (mends or any(fits(each, [*earlier, error]) for each in readings)) and not fits(error.answer, earlier)
+    supposed = [*earlier, *(Mark(answer, "wrong") for answer in source.answers(written))]
+    follows = mends or any(fits(each, supposed) and not fits(each, earlier) for each in readings)
+    return follows and not fits(error, earlier)
 
 
 def _attempts(findings: list[Finding], missing: list[tuple[Step, int]], examiner: Examiner) -> Iterator[Culprit]:
@@ -192,12 +189,14 @@ def _attempts(findings: list[Finding], missing: list[tuple[Step, int]], examiner
         found = examiner.numbers.places_of(value)
         is_right = any(is_worked_as(claim, each) or each.item.step in examiner.marker.working.results for each in found)
         for each in _readings(finding, examiner) if not is_right or (claim.is_named and not claim.loose) else ():
-            if any((each.item.step, at) in missing for at in each.positions):
+            if any((answer.step, at) in missing for answer in each.answers(value) for at in answer.positions):
                 attempts.append((-_as_attempt(claim, each), distance(each.numbers, value.numbers), claim, each))
-        concludes = finding is last_named and (claim.is_exact or not found)
-        if claim.is_named and finding.verdict == "skipped" and (concludes or not claim.loose):
+        concludes = finding is last_named and (claim.is_exact or not found or claim.statement.is_last)
+        if claim.is_named and finding.verdict == "skipped":
             meant = examiner.meant(claim)
-            if meant.is_worked or not claim.is_worked:  # a given is copied, not worked out
+            fills_a_gap = not found and (meant.item.step, meant.positions[0]) in missing
+            is_possible = meant.is_worked or not claim.is_worked  # a given is copied, not worked out
+            if is_possible and (concludes or fills_a_gap or not claim.loose):
                 unclear.append((claim, meant))
     for score, _, claim, each in sorted(attempts, key=lambda attempt: attempt[:2])[:_MOST_SUSPECTS]:
         if -score >= _ALIKE and _is_a_near_miss(claim, each, examiner):

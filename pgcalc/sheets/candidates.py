@@ -31,7 +31,8 @@ class Candidate(NamedTuple):
 
     @property
     def is_worked(self) -> bool:
-        return self.item.is_step or not is_given(self.item.step.term)
+        item = next(iter(self.item.members), self.item)
+        return item.is_step or not is_given(item.step.term)
 
     @property
     def moves(self) -> bool:
@@ -52,6 +53,13 @@ class Candidate(NamedTuple):
             name += f"[{row},{min(columns) + 1}]" if len(columns) < width else f"[{row}]"
         return Answer(self.name or name, step, self.positions, side.entries, side.text)
 
+    def answers(self, side: Side) -> list[Answer]:
+        """A column gives one for each time step."""
+        return [
+            Candidate(0, item, (0,)).answer(side)._replace(entries=(entry,), text=str(entry.digits or entry.value))
+            for item, entry in zip(self.item.members, side.entries, strict=False)
+        ] or [self.answer(side)]
+
 
 def costlier(candidates: list[Candidate], more: int = STRAINED) -> list[Candidate]:
     return [each._replace(cost=each.cost + more) for each in candidates]
@@ -62,6 +70,10 @@ def entries_of(
 ) -> Iterator[Candidate]:
     """The parts of an item that have this shape, or any shape. `about` holds the names mentioned nearby."""
     slots = ("row", "column")[: len(item.shape)]
+    if item.members:
+        if shape in (None, item.shape):
+            yield Candidate(STRAINED if "row" in said else 1, item, tuple(range(len(item.members))))
+        return
     ways = [
         _indexed(item, axis, said[slot], from_zero) if slot in said else _left_open(item, axis, about)
         for axis, slot in enumerate(slots)

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import islice, permutations
 
 from pgcalc.marking.marker import Marker
+from pgcalc.marking.vocabulary import Name, Vocabulary
 from pgcalc.problem.text import name_key
 from pgcalc.sheets.candidates import STRAINED, Candidate, Indexes, Shape, costlier, entries_of
 from pgcalc.sheets.headings import When
 from pgcalc.sheets.quantities import Item, actions_of, items_of
-from pgcalc.sheets.vocabulary import Name, Vocabulary
 from pgcalc.working.steps import Step
 
 _MOST_ITEMS = 60
@@ -25,6 +25,7 @@ _ROLE_COSTS = {
     "change": {"change": 0},
     "update": {"change": 0, "new": 0},
 }
+_BESIDE_AN_OLD_POLICY = {"new": {"": 0}, "old": {"": STRAINED}}  # the present one is then called new
 
 
 class Catalogue:
@@ -35,16 +36,20 @@ class Catalogue:
             self.by_kind[item.kind].append(item)
         actions = actions_of(marker.working)
         labels = {label for item in self.items for label in (*(item.step.labels or ()), item.state) if label}
-        self.vocabulary, self.actions = Vocabulary(labels | set(actions)), set(map(name_key, actions))
+        own = ((item.kind, name) for item in self.items if item.kind for name in item.names)
+        self.vocabulary, self.actions = Vocabulary(labels | set(actions), own), set(map(name_key, actions))
         places = [step.place for step in marker.working.steps.values()]
         self.times = sorted({(place.episode or 0, place.t) for place in places if place.t is not None})
         self.length = 1 + max((t for _, t in self.times), default=0)
+        self.compares = any(key.startswith("old-") for key in marker.working.givens)
+        self.is_batch = not marker.working.givens.keys().isdisjoint(("returns", "advantages"))
         self.origin, self.counts_from_zero = 0, False
 
     def note_counting(self, indexes: set[int]) -> None:
-        """A sheet that never says 0, but names one step past the last, counts time from 1."""
+        """A sheet that never says 0, but names one step past the last, counts time from 1. So do most for a batch."""
         self.counts_from_zero = 0 in indexes
-        self.origin = 1 if self.length in indexes and not self.counts_from_zero else 0
+        from_one = self.length in indexes or (self.is_batch and 1 in indexes)
+        self.origin = 1 if from_one and not self.counts_from_zero else 0
 
     def _lag_cost(self, lag: int) -> int | None:
         """The cost of a time that is written this much later than pgcalc counts it."""
@@ -66,6 +71,8 @@ class Catalogue:
             if kind not in _PARAMETERS and not any(item.role in costs for item in items):
                 is_rate = kind.startswith(("alpha", "grad", "factor"))  # as in "step size" and dμ
                 costs = _ROLE_COSTS[""] if name.role != "change" or is_rate else {}
+            elif kind not in _PARAMETERS and not kind.startswith("old_") and self.compares:
+                costs = costs | _BESIDE_AN_OLD_POLICY.get(name.role, {})
             for item in (item for item in items if item.role in costs):
                 for said in _ways_to_index(item, name):
                     if (cost := self._place_cost(item, name, said, when, about)) is not None:
@@ -107,23 +114,12 @@ class Catalogue:
         """θ₁ is θ after the first step, and a reward may be counted from either end of its step."""
         if not isinstance(index, int) or (item.shape and item.t is None and index and not running):
             return None
+        if item.is_step and item.t is None and self.length > 1 and not running:  # it is of the whole batch
+            return None
         shifts = [1] if running and not name.role else [0, 1] if running or item.kind == "reward" else [0]
         t = self.length - 1 if running and item.t is None else item.t or 0
         costs = [cost for shift in shifts if (cost := self._lag_cost(index - t - shift)) is not None]
         return min(costs) + len(item.shape[:1]) if costs else None  # a vector's index is sooner an entry
-
-    def series(self, name: Name, when: When, length: int) -> Iterator[list[Candidate]]:
-        """A number for each time step, as in G = [6.04, 5.6, 4], for each thing that the name may mean."""
-        for kind in () if name.indexes else name.kinds:
-            items = [
-                item
-                for item in self.by_kind[kind]
-                if item.t is not None and (item.step.kind == kind or kind == "reward")
-            ]
-            items = list({(item.episode, item.t): item for item in items}.values())
-            items = [item for item in items if not item.shape and when.episode in (None, item.episode)]
-            if len(items) == length > 1:
-                yield [Candidate(0, item, (0,)) for item in sorted(items, key=lambda i: (i.episode or 0, i.t or 0))]
 
     def shaped(self, shape: Shape, when: When) -> list[Candidate]:
         """What a value with no name might be: anything of its shape that is worked out on the way to the results."""

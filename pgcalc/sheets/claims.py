@@ -1,11 +1,10 @@
 """What a statement claims: a value, and the quantities that it may be the value of."""
 
 from pgcalc.marking.names import StepNames
-from pgcalc.sheets.candidates import STRAINED, Candidate
+from pgcalc.sheets.candidates import STRAINED
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.formulas import Formulas
 from pgcalc.sheets.labels import Label
-from pgcalc.sheets.screening import distance
 from pgcalc.sheets.sides import Side
 from pgcalc.sheets.statements import Statement, has_value
 
@@ -26,8 +25,7 @@ class Claim:
         if self.value:
             label.settle(symbolic, bool(self.sides[0].entries), self.value.shape)
         self.label, self.candidates, self.is_exact = label.text, label.candidates, label.exact
-        self.series = self._series(label.series)
-        self.misfit = "" if self.candidates or self.series else label.misfit
+        self.misfit = "" if self.candidates else label.misfit
         self.likely = [each for each in self.candidates if each.cost < STRAINED]
         # A value with the problem's own numbers put in is only a guess at theirs, unless those are symbols.
         self.sure = label.sure and (not self.value or self.value in self.numeric or self.value.is_symbolic)
@@ -44,15 +42,8 @@ class Claim:
             and (self.is_worked or not (self.value and self.value.is_worked))
         )
         # It only gives a value to one of pgcalc's own names, and so leaves nothing to interpret.
-        self.is_answer = (
-            label.exact and len(self.right_sides) == 1 and (statement.is_alone or self.label in names.working.steps)
-        )
-
-    def _series(self, readings: list[list[Candidate]]) -> list[Candidate]:
-        """The likeliest reading, unless another has the values that are written."""
-        written = self.value.numbers if self.value and readings else []
-        near = (run for run in readings if distance([each.numbers[0] for each in run], written) < 0.05)
-        return next(near, readings[0] if readings else [])
+        stands_out = statement.is_alone or self.label in names.working.steps
+        self.is_answer = label.exact and not label.loose and len(self.right_sides) == 1 and stands_out
 
     def _value(self) -> Side | None:
         """The last side that comes to numbers, if need be with the problem's own put in for its names."""

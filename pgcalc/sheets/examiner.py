@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from pgcalc.errors import listed, quoted
 from pgcalc.marking.answers import Answer
@@ -10,6 +9,7 @@ from pgcalc.marking.marker import Mark, Marker
 from pgcalc.sheets.candidates import STRAINED, Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
+from pgcalc.sheets.findings import Finding
 from pgcalc.sheets.headings import When
 from pgcalc.sheets.numbers import Numbers, is_worked_as, likeness
 from pgcalc.sheets.screening import distance
@@ -28,22 +28,6 @@ _TRIED = 12
 _CARRIES_ON = "It carries on from your earlier error."
 
 
-@dataclass
-class Finding:
-    claim: Claim
-    verdict: str | None  # None for a formula
-    hint: str = ""
-    marks: list[Mark] = field(default_factory=list)
-    line: int = 0  # where it goes wrong
-    # It was let pass without being placed, or by straining its name. If an error comes of it, it takes the blame.
-    doubted: bool = False
-    miscalculated: bool = False
-    meant: Candidate | None = None  # what it gets wrong
-
-    def skip(self, why: str) -> None:
-        self.verdict, self.hint, self.marks = "skipped", why, []
-
-
 class Examiner:
     """Goes through a sheet once. `blamed` holds claims that get no benefit of the doubt, and what each attempts."""
 
@@ -51,6 +35,7 @@ class Examiner:
         self.marker, self.catalogue, self.blamed = marker, catalogue, blamed
         self.numbers = Numbers(catalogue)
         self.marks: list[Mark] = []
+        self.order = {name: place for place, name in enumerate(marker.working.steps)}
         self.explained = 0
         self.answered: set[tuple[object, int]] = set()
 
@@ -70,19 +55,23 @@ class Examiner:
                 return self._judged(claim, value, meant)
             hint = f"Nothing in this problem comes to {value.text}, and a later line uses it."
             return Finding(claim, "wrong", hint, line=next(iter(claim.numeric), value).line)
-        if self._is_a_series(claim, value):
-            return self._in_turn(claim, value)
-        if fitting := self._fitting(claim.likely, value) or self._fitting(claim.candidates, value):
+        # Where only the arithmetic goes wrong, it is the working that shows what was meant.
+        shown = claim.numeric[0] if claim.is_worked and self.numbers.false_step(claim, strictly=False) else value
+        ways = ((claim.likely, shown), (claim.likely, value), (claim.candidates, value))
+        if fitting := next(filter(None, (self._fitting(*way) for way in ways if way[1].shape == value.shape)), None):
             return self._judged(claim, value, fitting)
         if not claim.is_named:
             return self._unnamed(claim, value)
         # It may be another quantity, rightly worked, under a name that this student uses differently.
         elsewhere = any(each.is_worked for each in self.numbers.places_of(value))
-        arguable = not claim.is_answer and (
-            claim.loose or (elsewhere and (len(claim.right_sides) > 1 or not claim.is_plain))
-        )
+        meant = self.meant(claim)
+        is_a_near_miss = meant.item.step in self.marker.working.results and distance(meant.numbers, value.numbers) < 0.5
+        if elsewhere:
+            arguable = not claim.is_answer and (len(claim.right_sides) > 1 or not claim.is_plain)
+        else:
+            arguable = claim.loose and not (claim.is_answer or is_a_near_miss)
         if not arguable or self.numbers.errors or self.numbers.false_step(claim, strictly=not elsewhere):
-            finding = self._judged(claim, value, self.meant(claim))
+            finding = self._judged(claim, value, meant)
             if not arguable or finding.verdict != "wrong" or (finding.miscalculated and not elsewhere):
                 return finding
         if claim.loose or self.numbers.false_step(claim, strictly=False):
@@ -90,21 +79,15 @@ class Examiner:
         hint = f"{value.text} belongs to this problem, but it is not the problem's {claim.label}."
         return Finding(claim, "skipped", hint, doubted=True)
 
-    def _is_a_series(self, claim: Claim, value: Side) -> bool:
-        if not claim.series or any(distance(each.numbers, value.numbers) < 0.01 for each in claim.likely):
-            return False
-        near = distance([each.numbers[0] for each in claim.series], value.numbers) < 0.05
-        return near or (claim.sure and not claim.loose and not any(each.item.is_step for each in claim.candidates))
-
     def _fitting(self, candidates: list[Candidate], value: Side) -> Candidate | None:
         """The reading under which the value earns its mark."""
         by_value = sorted(
             candidates,
-            key=lambda each: (round(distance(each.numbers, value.numbers), 9), each.cost, self._is_answered(each)),
+            key=lambda each: (round(distance(each.numbers, value.numbers), 9), each.cost, self.is_answered(each)),
         )
         tried = [each for each in by_value[:_TRIED] if distance(each.numbers, value.numbers) < 0.2]
         if self.numbers.errors:
-            tried += sorted(candidates, key=lambda each: (each.cost // 2, self._is_answered(each)))[: 3 * _TRIED]
+            tried += sorted(candidates, key=lambda each: (each.cost // 2, self.is_answered(each)))[: 3 * _TRIED]
         return next((each for each in dict.fromkeys(tried) if self._fits(each, value)), None)
 
     def _fits(self, candidate: Candidate, value: Side) -> bool:
@@ -113,8 +96,9 @@ class Examiner:
         is_copied = not candidate.is_worked and all(round(number, 4) == number for number in candidate.numbers)
         return bool(verdict) and not (is_copied and verdict == "rounding")
 
-    def _is_answered(self, candidate: Candidate) -> bool:
-        return (candidate.item.step, candidate.positions[0]) in self.answered
+    def is_answered(self, candidate: Candidate) -> bool:
+        item = next(iter(candidate.item.members), candidate.item)
+        return (item.step, candidate.positions[0]) in self.answered
 
     def meant(self, claim: Claim) -> Candidate:
         """Which reading a wrong value is an attempt at. A bare θ is the new one once the work has begun."""
@@ -125,12 +109,13 @@ class Examiner:
         )
         numbers = claim.value.numbers if claim.value else []
 
-        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, float, bool]:
-            repeated = each.item.t is not None and self._is_answered(each)
+        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, bool, float, bool]:
+            repeated = (each.item.t is not None or bool(each.item.episode)) and self.is_answered(each)
             return (
                 (each.item.step.before is None) == begun,
                 each.cost + (0 if each.moves else 2),
                 repeated,
+                likeness(claim, each) < 0.6,
                 distance(each.numbers, numbers),
                 claim.statement.is_last and each.item.t is not None,
             )
@@ -138,33 +123,40 @@ class Examiner:
         return min(claim.likely, key=unlikeliness)
 
     def _judged(self, claim: Claim, value: Side, meant: Candidate) -> Finding:
-        mark = self._mark(meant.answer(value))
+        marks = self._in_turn(meant.answers(value.exact() if self.numbers.is_unrounded(claim, meant) else value))
+        mark, *others = marks = sorted(marks, key=lambda mark: WORST_FIRST.index(mark.verdict))
         if false := self.numbers.false_step(claim, strictly=mark.verdict == "wrong"):
-            return self._miscalculated(claim, *false, [mark if mark.earns else Mark(mark.answer, "wrong", false[1:])])
+            mark = mark if mark.earns else Mark(mark.answer, "wrong", false[1:])
+            return self._miscalculated(claim, *false, [mark, *others])
         if mark.earns:
-            return Finding(claim, mark.verdict, mark.hint, [mark], doubted=self._may_mean_another(claim, meant))
-        if self.numbers.explain(claim, mark.answer) or self._gathers(mark.answer):
-            return Finding(claim, "follow-through", _CARRIES_ON, [Mark(mark.answer, "follow-through", (_CARRIES_ON,))])
+            return Finding(claim, mark.verdict, mark.hint, marks, doubted=self._may_mean_another(claim, meant))
+        if self.numbers.explain(claim, meant.answer(value)) or self._gathers(mark.answer):
+            marks = [each if each.earns else Mark(each.answer, "follow-through", (_CARRIES_ON,)) for each in marks]
+            return Finding(claim, "follow-through", _CARRIES_ON, marks)
         if claim.is_worked and not mark.slips and (strange := self.numbers.strange(claim.numeric[0])):
             reason = f"Neither the question nor your lines above give {listed(map(str, strange), 'or')}."
             mark = mark._replace(reasons=(reason,))
         sides = (side if side.entries else claim.formulas.filled_in(side) for side in claim.right_sides)
         at = next((side for side in sides if side.entries and distance(side.numbers, value.numbers) < 0.02), value)
-        return Finding(claim, "wrong", _contrast(mark), [mark], at.line_of_worst(meant.numbers), meant=meant)
+        return Finding(claim, "wrong", _contrast(mark), [mark, *others], at.line_of_worst(meant.numbers), meant=meant)
 
-    def _mark(self, answer: Answer) -> Mark:
-        """Only the first errors are searched for slips."""
-        if self.explained >= _EXPLAINED:
-            return Mark(answer, self.marker.fits(answer, self.marks) or "wrong")
-        mark = self.marker.judge(answer, self.marks)
-        self.explained += not mark.earns
-        return mark
+    def _in_turn(self, answers: list[Answer]) -> list[Mark]:
+        """In the order in which they are worked. Only the first errors are searched for slips."""
+        marks: list[Mark] = []
+        for answer in sorted(answers, key=lambda answer: self.order.get(answer.step.id, 0)):
+            earlier = [*self.marks, *marks][-_REMEMBERED:]
+            if self.explained >= _EXPLAINED or answer.name.startswith("clipped"):  # a clip's formula explains nothing
+                marks.append(Mark(answer, self.marker.fits(answer, earlier) or "wrong"))
+            else:
+                marks.append(self.marker.judge(answer, earlier))
+                self.explained += not marks[-1].earns
+        return marks
 
     def _may_mean_another(self, claim: Claim, meant: Candidate) -> bool:
         """Whether a value that passes may yet be a wrong attempt at something else."""
         stops_early = claim.statement.is_last and claim.is_exact and claim.when == When() and not meant.name
-        waiting = (each.item for each in claim.likely if each.item.t is not None and not self._is_answered(each))
-        stale = self._is_answered(meant) and any(item.kind == meant.item.kind for item in waiting)
+        waiting = (each.item for each in claim.likely if each.item.t is not None and not self.is_answered(each))
+        stale = self.is_answered(meant) and any(item.kind == meant.item.kind for item in waiting)
         return meant.cost >= STRAINED or meant.item.is_improvised or stops_early or stale
 
     def _miscalculated(self, claim: Claim, line: int, why: str, marks: list[Mark]) -> Finding:
@@ -178,18 +170,6 @@ class Examiner:
         verdicts = {self.marker.fits(answer._replace(positions=(at,), entries=(it,)), self.marks) for at, it in pairs}
         return "follow-through" in verdicts and None not in verdicts and len(pairs) == len(answer.entries)
 
-    def _in_turn(self, claim: Claim, value: Side) -> Finding:
-        """A list with a number for each time step, taken in the order in which they are worked."""
-        marks: list[Mark] = []
-        order = {step: place for place, step in enumerate(self.marker.working.steps.values())}
-        pairs = zip(claim.series, value.entries, strict=True)
-        for each, entry in sorted(pairs, key=lambda pair: order.get(pair[0].item.step, 0)):
-            text = str(entry.value if entry.digits is None else entry.digits)
-            answer = each.answer(value)._replace(entries=(entry,), text=text)
-            marks.append(self.marker.judge(answer, [*self.marks, *marks]))
-        worst = min(marks, key=lambda mark: WORST_FIRST.index(mark.verdict))
-        return Finding(claim, worst.verdict, worst.hint if worst.earns else _contrast(worst), marks, value.line)
-
     def _unnamed(self, claim: Claim, value: Side) -> Finding:
         """With no name to go by, the value must show what it is."""
         found = self.numbers.places_of(value)
@@ -201,7 +181,7 @@ class Examiner:
             return self._miscalculated(claim, *false, [Mark(each.answer(value), "wrong", false[1:]) for each in meant])
         if claim.misfit and not solid and not claim.is_worked:
             return Finding(claim, "skipped", claim.misfit, doubted=True)
-        if claim.is_named and found and not solid:
+        if claim.is_named and found and not (solid or claim.loose):
             return self._unplaced(claim, value)
         doubted = bool(claim.likely) or not solid
         if found:
@@ -211,7 +191,7 @@ class Examiner:
             readings = [
                 each
                 for each in readings
-                if not self._is_answered(each) and (self.numbers.errors or likeness(claim, each) > 0.5)
+                if not self.is_answered(each) and (self.numbers.errors or likeness(claim, each) > 0.5)
             ]
         # A lone short number may match by chance, so it is not taken as their value for a step.
         telling = claim.is_worked or len("".join(map(str, value.written)).strip("0.")) > 1
@@ -237,7 +217,8 @@ class Examiner:
         if strange := [digits for side in claim.sides for digits in self.numbers.strange(side)]:
             hint = f"{strange[0]} could not be matched to anything in the problem."
             return Finding(claim, "skipped", hint, doubted=True)
-        if (claim.sides[-1].node is None or not claim.right_sides) and re.search(r"\d\.\d", claim.sides[-1].text):
+        last = claim.sides[-1]
+        if (last.node is None or not claim.right_sides) and re.search(r"\d(?:\.| ?· ?)\d", last.text):
             return Finding(claim, "skipped", "It could not be read.")
         return Finding(claim, None, doubted=True)
 

@@ -7,15 +7,16 @@ from itertools import islice, product
 import sympy
 
 from pgcalc.errors import InputError
+from pgcalc.marking import vocabulary
 from pgcalc.problem import literals
 from pgcalc.problem.evaluation import Parsed
 from pgcalc.problem.literals import Typed
 from pgcalc.problem.syntax import Array, Call, Name, Node, Number, Operation
-from pgcalc.sheets import vocabulary
+from pgcalc.sheets.by_products import inverse
 from pgcalc.sheets.candidates import STRAINED, Candidate, Shape, costlier, entries_of
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.headings import When
-from pgcalc.sheets.quantities import part
+from pgcalc.sheets.quantities import Item, column_of, part
 from pgcalc.sheets.screening import floats
 from pgcalc.sheets.sides import OPERATORS, Side
 from pgcalc.working import arrays
@@ -45,7 +46,7 @@ class Formulas:
             return []
         distinct: dict[tuple[float, ...], Candidate] = {}
         for each in self.catalogue.named(name, when, self.about, None):
-            if each.cost < (1 if each.item.kind == "x" and not name.indexes else STRAINED):
+            if not each.item.members and each.cost < (1 if each.item.kind == "x" and not name.indexes else STRAINED):
                 distinct.setdefault(tuple(each.numbers), each)
         return list(distinct.values())[:3]
 
@@ -60,19 +61,28 @@ class Formulas:
         """A left side such as (a - μ)², worked from each reading of its names at each time that it may stand for."""
         if side.node is None or isinstance(side.node, Name):
             return
-        nodes, now = _names_in(side), self.when
+        now = self.when
         times = [
             When(episode or None, t)
             for episode, t in self.catalogue.times
             if now.episode in (None, episode) or not episode
         ]
+        over_time = []
         for when in times[:_MOST_READINGS] if now.t is None and times else [now]:
-            for reading in islice(product(*(self._meanings(side, node, when) for node in nodes)), _MOST_READINGS):
-                with suppress(InputError, ArithmeticError, ValueError, TypeError):
-                    term = _term_of(side.node, dict(zip(map(id, nodes), reading, strict=True)))
-                    item = self.catalogue.same_as(part(side.text, term, Place("", when.episode, when.t), side.text))
-                    cost = min(STRAINED // 2, sum(meaning.cost for meaning in reading))
-                    yield from costlier(list(entries_of(item, shape, {}, self.about)), cost)
+            readings = list(self._readings(side, side.node, when))
+            over_time += [item for _, item in readings if not item.shape][:1]
+            for cost, item in readings:
+                yield from costlier(list(entries_of(item, shape, {}, self.about)), cost)
+        if shape == (len(over_time),):
+            yield from entries_of(column_of(over_time), shape, {}, self.about)
+
+    def _readings(self, side: Side, tree: Node, when: When) -> Iterator[tuple[int, Item]]:
+        nodes = _names_in(side)
+        for reading in islice(product(*(self._meanings(side, node, when) for node in nodes)), _MOST_READINGS):
+            with suppress(InputError, ArithmeticError, ValueError, TypeError):
+                term = _term_of(tree, dict(zip(map(id, nodes), reading, strict=True)))
+                item = self.catalogue.same_as(part(side.text, term, Place("", when.episode, when.t), side.text))
+                yield min(STRAINED // 2, sum(meaning.cost for meaning in reading)), item
 
 
 def _typed(candidate: Candidate) -> Parsed:
@@ -125,6 +135,8 @@ def _term_of(node: Node, meanings: Mapping[int, Candidate]) -> Term:
             return _FUNCTIONS[function](parts[0])
         case Operation(operator="transpose"):
             return parts[0]
+        case Operation(operator="^") if arrays.is_matrix(values[0]) and values[1] == -1:
+            return inverse(parts[0])
         case Operation(operator="negate"):
             return -parts[0]
         case Operation(operator="*") if len(shapes) == 2:

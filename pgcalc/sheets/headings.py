@@ -4,9 +4,13 @@ import re
 from typing import NamedTuple
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_UNIT = r"(?i:time.?step|step|time|transition|pull|round|trial|iteration|visit|episode|ep|trajectory|rollout)"
+_UNIT = (
+    r"(?i:time.?step|step|time|transition|pull|round|trial|iteration|visit|episode|ep|trajectory|rollout"
+    r"|sample|response|completion|output|token)"
+)
 HEADING = (
     r"(?<![\w^{(])(?<![γ^]\ )t\ ?=\ ?\d{1,6}(?![\d,]*\.[.\d])|(?<=\()t\ ?=\ ?\d{1,6}|(?<![\w^{(])t\d{1,6}(?=:)"
+    r"|(?<![\w^{(])i\ ?=\ ?\d{1,6}(?![\d,]*\.[.\d])"
     rf"|\b{_UNIT}\.?\ ?\d{{1,6}}(?!\.?\d|_|\ ?[=×*])"
     rf"|\b(?i:{'|'.join(_ORDINALS)}|\d(?:st|nd|rd|th))\ {_UNIT}\b(?!\ size)"
 )

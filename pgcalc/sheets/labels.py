@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pgcalc.errors import InputError
 from pgcalc.marking.names import StepNames
+from pgcalc.marking.vocabulary import Name
 from pgcalc.sheets.candidates import STRAINED, Candidate, Shape, costlier
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.formulas import Formulas
@@ -12,7 +13,6 @@ from pgcalc.sheets.headings import When
 from pgcalc.sheets.quantities import Item, can_be_marked
 from pgcalc.sheets.sides import Side
 from pgcalc.sheets.statements import Statement
-from pgcalc.sheets.vocabulary import Name
 from pgcalc.working import arrays
 
 _EARLIER_CLAUSES = re.compile(
@@ -24,6 +24,7 @@ _COPULA = re.compile(r"(?i)\b(?:is|are|was|equals|becomes?)(?: \w+ly| about| the
 _WITHIN_A_NAME = re.compile(r"(?:σ|sigma)(?:²|\^2)|[tk] ?\+ ?1|\^\{?\+|(?<=\w)(?<!exp)(?<!ln)(?<!log)\([^()]*\)")
 _ARITHMETIC = re.compile(
     r"[+*·×²³]|(?:ᵀ|\^T) ?\w|(?<![a-z]{2})-|-(?![a-z]{2})|/(?! ?\(?[d∂])|\^\d|\d\.\d|\\frac(?!\{[d∂])"
+    r"|⁻¹|^(?:π|pi?)\S* ?(?:ln|log)"
 )
 
 
@@ -33,7 +34,6 @@ class Label:
         self.read = catalogue.vocabulary.read
         self.text = ""
         self.candidates: list[Candidate] = []
-        self.series: list[list[Candidate]] = []
         self.sure = not statement.hedged  # that the statement says what it is taken to say
         self.loose = False  # people use the name for other things too
         self.misfit = ""  # why the value cannot be that of the step named
@@ -84,6 +84,7 @@ class Label:
                 return
             self.sure &= not _PART_OF_A_PHRASE.search(words)
             if self._is_understood(side.text) and self._add_name(side.text, shape):
+                self.loose |= words.isalpha() and words.islower() and not self._is_understood(f"{words} {side.text}")
                 return
         with suppress(InputError):  # a step with no symbol goes by its formula
             if self.names.find(side.text) and not self._is_understood(side.text) and self._add_name(side.text, shape):
@@ -96,13 +97,11 @@ class Label:
 
     def _add_name(self, text: str, shape: Shape) -> bool:
         name, found = self._named(text, shape) if text else (None, [])
-        if name and not self.candidates:
-            self.series = list(self.catalogue.series(name, self.statement.when, shape[0])) if len(shape) == 1 else []
-            if found or self.series:
-                self.text, self.loose = text, name.loose or not name.understood
-                self.sure &= name.understood and not (found and self._is_of_another_action(text, name, found[0]))
+        if name and found and not self.candidates:
+            self.text, self.loose = text, name.loose or not name.understood
+            self.sure &= name.understood and not self._is_of_another_action(text, name, found[0])
         self.candidates += found
-        return bool(found or self.series)
+        return bool(found)
 
     def _is_of_another_action(self, text: str, name: Name, reading: Candidate) -> bool:
         """∇ ln π(wait) is not the score, if the action taken was another."""
@@ -128,7 +127,7 @@ class Label:
         step, readings = target.step, [each for each in found if each.item.step is target.step]
         by_id = text.startswith(step.id) and self.statement.when == When() and not self.catalogue.origin
         agreed = (
-            any(each.cost < STRAINED for each in readings)
+            any(each.cost < STRAINED and not (self.catalogue.origin and each.cost > found[0].cost) for each in readings)
             or not (name and found)
             or (name.loose and text == step.symbol)
         )
@@ -141,7 +140,8 @@ class Label:
             return self.read(text), found
         if by_id:  # pi_1 and theta_new may yet be an entry, or the end of one time step
             found = [] if "[" in text or (step.place.t is not None and not step.labels) else costlier(found)
-        self.exact, found = True, found if name else []
+        self.exact |= not (name and name.loose) or by_id or text == step.symbol or step.kind == "grad_logpi"
+        found = found if name else []
         item = readings[0].item if readings else Item("", step)
         name = name._replace(loose=name.loose and not by_id) if name else Name(())
         return name, [Candidate(-1, item, target.positions, target.name), *found]

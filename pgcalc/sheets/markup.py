@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
-from pgcalc.problem.text import INVISIBLE, PRIMES
+from pgcalc.problem.text import INVISIBLE, LATEX_SIGNS, PRIMES
+from pgcalc.problem.tokens import FUNCTIONS
 
-_GREEK = "alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|pi|rho|sigma|tau|phi|psi|omega"
-_SIGNS = {
-    "nabla": "∇", "partial": "∂", "sum": "Σ", "times": "×", "cdot": "·", "div": "/", "approx": "≈", "simeq": "≈",
-    "leftarrow": "←", "gets": "←", "to": "→", "rightarrow": "→", "mapsto": "→", "Rightarrow": "⇒", "implies": "⇒",
-    "Longrightarrow": "⇒", "therefore": "⇒", "mid": "|", "vert": "|", "top": "T", "intercal": "T", "prime": "'",
-    "quad": "  ", "qquad": "  ", "ldots": "…", "dots": "…", "cdots": "…", "le": "≤", "leq": "≤", "ge": "≥",
-    "geq": "≥", "ne": "≠", "neq": "≠", "sim": "~", "doteq": "=", "equiv": "=", "langle": "(", "rangle": ")",
-    "ln": " ln ", "log": " log ", "exp": " exp", "tanh": " tanh", "min": " min", "max": " max", "sqrt": r"\sqrt",
-    "frac": r"\frac", "dfrac": r"\frac", "tfrac": r"\frac",
+# Beside those that a given may hold. × stays, so that a hint quotes what was written.
+_SIGNS = {command[1:]: sign for command, sign in LATEX_SIGNS.items() if command[1:].isalpha()} | {
+    "nabla": "∇", "partial": "∂", "sum": "Σ", "times": "×", "approx": "≈", "simeq": "≈", "leftarrow": "←", "gets": "←",
+    "to": "→", "rightarrow": "→", "mapsto": "→", "Rightarrow": "⇒", "implies": "⇒", "Longrightarrow": "⇒",
+    "therefore": "⇒", "mid": "|", "vert": "|", "top": "T", "intercal": "T", "prime": "'", "quad": "  ", "qquad": "  ",
+    "ldots": "…", "dots": "…", "cdots": "…", "le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠",
+    "sim": "~", "doteq": "=", "equiv": "=", "dfrac": r"\frac", "tfrac": r"\frac",
 }  # fmt: skip
 _CHARACTERS = str.maketrans(
     dict.fromkeys("−‐‑‒–﹣－", "-")
@@ -23,22 +23,7 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("│┃║", "|")
     | dict.fromkeys("⎡⎢⎣⎛⎜⎝", "[")
     | dict.fromkeys("⎤⎥⎦⎞⎟⎠", "]")
-    | {
-        "∆": "Δ",
-        "∑": "Σ",
-        "µ": "μ",
-        "ϕ": "φ",
-        "ϑ": "θ",
-        "@": "·",
-        "∴": "⇒",
-        "⟹": "⇒",
-        "⟶": "→",
-        "➔": "→",
-        "➜": "→",
-        "✕": "×",
-        "✖": "×",
-        "▽": "∇",
-    }
+    | dict(zip("∆∑µϕϑ@∴⟹⟶➔➜✕✖▽", "ΔΣμφθ·⇒⇒→→→××∇", strict=True))
     | {"≒": "≈", "≔": "=", "。": ". ", "、": ", ", "\u3000": " ", "№": ""}
     | {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
 )
@@ -46,7 +31,7 @@ _MATRIX = re.compile(r"\\begin\{([bpBv]?matrix|smallmatrix)\}(.*?)\\end\{\1\}", 
 _TABULAR = re.compile(r"\\begin\{(tabular|array)\}(?:\{[^\n]*?\}(?!\S*\}))?(.*?)\\end\{\1\}", re.DOTALL)
 # A command that only dresses what its braces hold.
 _DRESSED = re.compile(r"\\(?!frac|[dt]frac|sqrt)([A-Za-z]+)\*?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
-_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304"}
+_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "overline": "\u0304"}
 _UNSEEN = re.compile("begin|end|label|tag|cancel|sout|[hv]space|phantom|documentclass|usepackage|(?:text)?color")
 _SPOKEN = {"+": "plus", "-": "minus|less", "×": "times|multiplied by", "/": "over|divided by", "=": "equals"}
 _NUMBERS = r"[-+\[]*\.?\d[-\d.,;\[\] ]*"
@@ -66,7 +51,8 @@ _LAYOUT = [
         (r"^[# ]*\d\.\d\.? (?=[A-Z][A-Za-z])", ""),
         (r"w\.r\.t\.?", "wrt"),
         # Code, where a comment may give the line's value.
-        (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()|\.round\(\d?\)", ""),
+        (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()", ""),
+        (r"\.(?:round|mean|sum|std|exp|item|detach)\(\d?\)", ""),
         (r"(?<=\)), ?\d(?=\)$)|(?<=\d)(?:\.\.\.|…)(?!\.)", ""),
         (rf"^(?![^=\n]*= *{_NUMBERS}[#%/])(.*\S)[ \t]{{1,9}}(?:#|%|//) *(?:[=≈~]|[-=]>)? ?(?={_NUMBERS}$)", r"\1 = "),
         (r"(?<=\S) +% (?=[a-z])", " # "),
@@ -94,8 +80,12 @@ _LAYOUT = [
         (r"(?<=\d) ?(?:rad(?:ians?)?\b|deg(?:rees?)?\b|°)(?:\^2|²)?", ""),
         (rf"(?<![\d|] )(?<!\|)\|({_ROW})\| *$", r"[\1]"),
         (rf"(?<== )(\[{_ROW}\](?:\n *\[{_ROW}\])+)$", r"[\1]"),  # a matrix drawn row under row
-        (r"~ ?N\(([^()\n]*)\)", r"from a normal with \1"),
+        (r"(?:[~=:] ?)?\bN\(([^()\n,]*),([^()\n]*)\)", r" from a normal with \1 and with \2"),
+        (r"(?<=\d),? and (?=-?\d*\.?\d+(?:\.?$|[,.;:] |\)| respectively))", ", "),
+        (r"\bdiag ?\(([-\d./]+), ?([-\d./]+)\)", r"[[\1, 0], [0, \2]]"),
+        (r"\bσ(?=\(-?\d*\.\d+\))", "sigmoid"),
         (r"\b50[/-]50\b", "[0.5, 0.5]"),
+        (r"(?<=Σ)_\{[^{}\n]*=[^{}\n]*\}(?:\^(?:\{[^{}\n]*\}|\w))?", ""),  # the limits of a sum
         (r"(?<=\d) squared\b", "²"),
     ]
 ]
@@ -108,8 +98,10 @@ def plain_lines(lines: list[str]) -> list[str]:
     if "\\" in text:
         text = _without_latex(text)
     text = text.replace("$", "")
-    if re.search(r"\b0·\d", text) and not re.search(r"\d[.,]\d", text):  # a raised decimal point
-        text = re.sub(r"(?<=\d)·(?=\d)", ".", text)
+    if re.search(r"\b0· ?\d", text) and not re.search(r"\d[.,]\d", text):  # a raised decimal point
+        text = re.sub(r"(?<=\d)· ?(?=\d)", ".", text)
+    if re.search(r"σ1\b", text):  # then σ2 is no square
+        text = re.sub(r"σ2\b", "σ_2", text)
     for pattern, plain in _LAYOUT:
         text = pattern.sub(plain, text)
     if _has_decimal_commas(text):
@@ -130,8 +122,8 @@ def _without_latex(text: str) -> str:
     text = _TABULAR.sub(lambda found: found[2].replace("&", " | ").replace("\\\\", ""), _MATRIX.sub(_matrix, text))
     text = re.sub(r"\\\\|\\[()\[\]]", "  ", text).replace("&", "")
     text = re.sub(r"\\[,;: ]|(?<=\w)~(?=\w)", " ", text)
-    text = re.sub(rf"\\(?:var)?((?i:{_GREEK}))(?![a-zA-Z])", _greek, text)
-    text = re.sub(rf"\\({'|'.join(_SIGNS)})(?![a-zA-Z])", lambda found: _SIGNS[found[1]], text)
+    text = re.sub(rf" ?\\({'|'.join(FUNCTIONS)}|min|max)(?<!sqrt)(?![a-zA-Z]) ?", r" \1 ", text)
+    text = re.sub(r"\\(?:var)?([A-Za-z]+)", _sign, text)
     text = re.sub(r"(\\hat|\\bar) (\w)", r"\1{\2}", text)
     text = re.sub(r"\\(?!frac|sqrt)[A-Za-z]+(?![A-Za-z*{])", "", text)
     text = re.sub(r"\\frac ?(\d)(\d)", r"\\frac{\1}{\2}", text)
@@ -140,16 +132,19 @@ def _without_latex(text: str) -> str:
     return re.sub(r"\\(?!frac|sqrt)[A-Za-z]+|\\(?=[%_{}#])", "", text)
 
 
-def _greek(found: re.Match[str]) -> str:
+def _sign(found: re.Match[str]) -> str:
+    """A command's sign or its Greek letter, if it has one."""
     case = "CAPITAL" if found[1][0].isupper() else "SMALL"
-    return unicodedata.lookup(f"GREEK {case} LETTER {found[1].upper().replace('LAMBDA', 'LAMDA')}")
+    with suppress(KeyError):
+        return unicodedata.lookup(f"GREEK {case} LETTER {found[1].upper().replace('LAMBDA', 'LAMDA')}")
+    return _SIGNS.get(found[1], found[0])
 
 
 def _undressed(found: re.Match[str]) -> str:
     command, inside = found.groups()
     if _UNSEEN.fullmatch(command):
         return "\n" * inside.count("\n")
-    if command in _ACCENTS and inside in ("A", "g", "R", "x"):
+    if command in _ACCENTS and inside in ("A", "g", "G", "r", "R", "x"):
         return unicodedata.normalize("NFC", inside + _ACCENTS[command])
     return f"{{{inside}}}" if found.string.endswith(("_", "^"), 0, found.start()) else inside
 

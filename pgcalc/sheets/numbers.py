@@ -110,8 +110,11 @@ class Numbers:
         for start in self._near(pairs[0][0], pairs[0][1].digits) if len(pairs) == 1 else self._starts(side):
             positions = tuple(range(start.positions[0], start.positions[0] + len(pairs)))
             true = start.item.numbers[positions[0] : positions[-1] + 1]
-            if len(true) == len(pairs) and all(
-                recognises(n, e.digits, t) for t, (n, e) in zip(true, pairs, strict=True)
+            fits = len(pairs) == (len(start.item.members) or len(true))
+            if (
+                fits
+                and len(true) == len(pairs)
+                and all(recognises(n, e.digits, t) for t, (n, e) in zip(true, pairs, strict=True))
             ):
                 found.append(start._replace(positions=positions))
         return [
@@ -150,11 +153,20 @@ class Numbers:
                 return side.line_of_worst(before.numbers), f"{before.text} is{comes_to} not {side.text}."
         return None
 
+    def is_unrounded(self, claim: Claim, meant: Candidate) -> bool:
+        """Whether it is worked exactly from the problem's exact numbers, so that rounding explains no difference."""
+        if not claim.is_worked or not claim.numeric[0].numbers == claim.numeric[-1].numbers != meant.numbers:
+            return False
+        are_short = all(round(number, 4) == number for number in (*claim.numeric[-1].numbers, *meant.numbers))
+        return are_short and all(map(self._is_exact, claim.numeric[0].written))
+
+    def _is_exact(self, digits: Decimal) -> bool:
+        size = abs(float(digits))
+        return bool(self.catalogue.valued(size, size) or self.catalogue.valued(-size, -size))
+
     def _rounded(self, digits: Decimal) -> Span:
         return Reading.of(digits).span()
 
     def _exact_or_rounded(self, digits: Decimal) -> Span:
         """A number that the problem holds exactly was not rounded."""
-        size = abs(float(digits))
-        exact = self.catalogue.valued(size, size) or self.catalogue.valued(-size, -size)
-        return Span(digits, digits) if exact else self._rounded(digits)
+        return Span(digits, digits) if self._is_exact(digits) else self._rounded(digits)

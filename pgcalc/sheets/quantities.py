@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from copy import copy
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import prod
 from operator import mul
 from typing import Any
 
 import sympy
 
+from pgcalc.marking.formulas import walk
 from pgcalc.marking.marker import Marker
+from pgcalc.marking.vocabulary import kind_and_role
+from pgcalc.problem.givens import GIVENS
 from pgcalc.problem.numbers import Table
 from pgcalc.problem.text import name_key
 from pgcalc.sheets.by_products import OPENED_STEPS, by_products
@@ -21,14 +25,18 @@ from pgcalc.working import arrays
 from pgcalc.working.scalars import is_symbolic, unknowns_in
 from pgcalc.working.steps import Place, Step, Working
 from pgcalc.working.terms import Power, Quantity, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Mean, Stack
+from pgcalc.working.vector_terms import Dot, Flat, Mean, Stack
 
-_ROLES = {"new": "new", "step": "change", "next": "next"}
 _POWERS = 7
+_NO_TIME = str.maketrans("", "", "₀₁₂₃₄₅₆₇₈₉")
+_NO_NAME = re.compile(r"[(/‖]|^Its|^Their")
+_COLUMNS = {key for key, given in GIVENS.items() if given.group == "Columns"}
 _BY_ACTION = ("pi", "log_pi", "preferences", "shifted", "exp", "q")
 _GIVEN_KINDS = {
     "return": "G", "values": "V", "value": "V", "next-value": "V_next", "rewards": "reward", "features": "x",
-    "critic-features": "x", "next-x": "x_next",
+    "critic-features": "x", "next-x": "x_next", "next-values": "V_next", "returns": "G", "advantages": "advantage",
+    "probs": "pi", "old-probs": "old_pi", "log-probs": "log_pi", "old-log-probs": "old_log_pi",
+    "ratios": "ratio", "entropies": "entropy",
 }  # fmt: skip
 
 
@@ -48,8 +56,7 @@ class Item:
     """A quantity, with what a name for it may say: its kind, its role, when it stands and what it is about."""
 
     def __init__(self, kind: str, step: Step, state: str | None = None, place: Place | None = None) -> None:
-        stem, _, last = kind.rpartition("_")
-        self.kind, self.role = (stem, _ROLES[last]) if stem and last in _ROLES else (kind, "")
+        self.kind, self.role = kind_and_role(kind)
         self.step, self.shape = step, arrays.shape(step.value)
         self.episode, self.t = (place or step.place)[1:3]
         self.is_step = step.kind not in ("given", "part")
@@ -58,6 +65,13 @@ class Item:
         self.axes: list[tuple[str, ...]] = [() for _ in self.shape]  # the names of its rows and columns
         self.taken: str | None = None  # the action
         self.state = name_key(step.state or state or "")
+        self.members: list[Item] = []  # of a column, the number at each time step
+
+    @property
+    def names(self) -> list[str]:
+        """A step or a given goes by its own id, label and symbol."""
+        own = [] if self.step.kind == "part" or self.role else [self.step.label, self.step.symbol]
+        return [self.kind, *(name.translate(_NO_TIME) for name in own if not _NO_NAME.search(name))]
 
     @property
     def is_on_the_way(self) -> bool:
@@ -72,14 +86,12 @@ class Item:
         """The sizes of the numbers that it is worked from, up to three steps back, with their squares."""
         used = self.step.term.quantities()
         for _ in range(2):
-            used = list(
-                {*used, *(inner for each in used if isinstance(each, Step) for inner in each.term.quantities())}
-            )
-        sizes = {abs(number) for each in used[:50] for number in floats(each.value)[:50]}
-        rates = prod(
-            floats(each.value)[0]
-            for each in {each.id: each for each in used if each.id in ("gamma", "lambda")}.values()
-        )
+            earlier = (inner for each in used if isinstance(each, Step) for inner in each.term.quantities())
+            used = list(dict.fromkeys([*used, *earlier]))
+        inner = (each.evaluate({}) for each in islice(walk(self.step.term), 1, 20))
+        values = [*(each.value for each in used[:50]), *inner]
+        sizes = {abs(number) for value in values for number in floats(value)[:50]}
+        rates = prod({each.id: floats(each.value)[0] for each in used if each.id in ("gamma", "lambda")}.values())
         return sizes | {size**2 for size in sizes if size < 1e9} | {rates, rates**2}
 
     @cached_property
@@ -106,7 +118,8 @@ def items_of(marker: Marker) -> list[Item]:
     for step in steps[:OPENED_STEPS]:
         state = step.state or states.get(step.place[1:3])
         items += _inside(marker, step, state)
-        items += (Item(kind, part(kind, term, step.place), state) for kind, term in by_products(step, steps))
+        for kind, term in by_products(step, working):
+            items.append(Item(kind, part(step.id if kind else "", term, step.place), state))
     items += _givens(working.givens, {item.step.id for item in items if not item.state and item.t is None})
     for item in [item for item in items if item.role == "next"]:
         t = _index_in(item.step.symbol) or (item.t or 0) + 1
@@ -119,7 +132,28 @@ def items_of(marker: Marker) -> list[Item]:
         for item in [copy(item) for item in items if item.kind == "theta"]:
             item.kind = "preferences"
             items.append(item)
-    return items
+    return items + _columns(items)
+
+
+def column_of(members: list[Item]) -> Item:
+    first, episodes = members[0], {item.episode for item in members}
+    place = Place("", first.episode if len(episodes) == 1 else None)
+    terms = (item.step if item.is_step else item.step.term for item in members)
+    stack = Flat(Stack(*terms)) if first.shape else Stack(*terms)
+    column = Item(first.kind, part(first.step.id, stack, place, first.step.symbol))
+    column.role, column.members, column.is_improvised = first.role, members, first.is_improvised
+    return column
+
+
+def _columns(items: list[Item]) -> list[Item]:
+    """Each number that is worked at every time step, as a list: for each episode, and for them all."""
+    runs: dict[Hashable, dict[tuple[int, int], Item]] = defaultdict(dict)
+    for item in items:
+        name = item.kind or item.step.symbol.translate(_NO_TIME)
+        if name and (item.episode or item.t is not None) and item.shape in ((), (1,)) and not item.is_ahead:
+            for episode in {item.episode, None}:
+                runs[name, item.role, episode, item.t is None].setdefault((item.episode or 0, item.t or 0), item)
+    return [column_of([run[when] for when in sorted(run)]) for run in runs.values() if len(run) > 1]
 
 
 def _name_the_axes(items: list[Item], working: Working) -> None:
@@ -158,7 +192,7 @@ def _inside(marker: Marker, step: Step, state: str | None) -> Iterator[Item]:
                 kind += "_next"
             elif kind == "action" and type(each.value) is tuple:
                 kind = "taken"
-            elif kind not in ("x", "V", "action", "baseline", "reward"):
+            elif kind not in ("x", "V", "action", "baseline", "reward") and each.id not in _COLUMNS:
                 place = Place()
         elif isinstance(each.term, Power) and "sigma" in getattr(each.term.parts[0], "id", ""):
             kind = "variance"
@@ -166,6 +200,10 @@ def _inside(marker: Marker, step: Step, state: str | None) -> Iterator[Item]:
             kind = "expected"
         elif step.kind == "grad_logpi" and isinstance(each.term, Sum):
             kind = "factor"
+        elif isinstance(each.term, Stack) and each.symbol.startswith("∇"):
+            kind = "value_slopes" if each.symbol == "∇V" else "slopes"
+        elif step.kind == "normalized":
+            kind = "centered"
         yield Item(kind, each, state if place != Place() or step.place == Place() else None, place)
 
 
@@ -190,6 +228,8 @@ def _givens(givens: dict[str, Any], used: set[str]) -> Iterator[Item]:
     rates = [given(key, givens[key]).step.term for key in ("gamma", "lambda") if key in givens]
     for rate in accumulate(rates, mul):
         yield Item("", part("", Stack(*(rate**power for power in range(_POWERS))), Place()))
+    if "returns" in givens:  # GRPO calls the size of its group G
+        yield given("count", sympy.Integer(len(givens["returns"])))
     if "variance" in givens:
         yield Item("sigma", part("sigma", Sqrt(Quantity("variance", "σ²", givens["variance"])), Place(), "σ"))
 

@@ -13,7 +13,10 @@ _CONTINUES = re.compile(rf"\s*(?:{RELATION})")
 _UNFINISHED = re.compile(rf"(?:{RELATION}|\s[+×·*-])\s*$")
 _WORKED_OUT = re.compile(r"=[^=]*=|^[^=\d]*\d[^=]*=[-\d\s.,\[\]]*$")
 _HEADING = re.compile(HEADING)
-_SUMMING_UP = re.compile(r"(?i)\W*(?:final (?!step)|answer|overall|summary|summing|adding|after (?:all|both|the ep))")
+_SUMMING_UP = re.compile(
+    r"(?i)\W*(?:final (?!step)|answer|overall|summary|summing|adding|after (?:all|both|the ep)|averag(?:ing|e over)"
+    r"|(?:mean|sum|total) over|batch|combin)"
+)
 # The student takes back something on this line or the one above.
 _SECOND_THOUGHTS = re.compile(
     r"(?i)\b(?:no,? wait|wait,|wait no|oops|whoops|scratch that|correction|(?:is|'s|was) wrong|crossed out)"
@@ -91,6 +94,9 @@ def _says_something(statement: Statement) -> bool:
 
 def _settle_times(statements: list[Statement], catalogue: Catalogue) -> None:
     """Whether the sheet counts time from 0 or 1. Numbered steps are time steps if there is one for each."""
+    for each in statements if not any(episode for episode, _ in catalogue.times) else ():
+        if each.when.episode and each.when[1:] == (None, None):  # each "episode" is one sample of a batch
+            each.when = When(step=each.when.episode)
     indexes = {each.when.t for each in statements if each.when.t is not None}
     for each in statements:
         name = catalogue.vocabulary.read(each.words if each.headed else each.links[0].text)

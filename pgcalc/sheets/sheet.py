@@ -10,11 +10,12 @@ from pgcalc.errors import InputError, listed
 from pgcalc.marking.answers import EQUALS
 from pgcalc.marking.lines import answers_in
 from pgcalc.marking.marker import Mark, Marker, Marks
-from pgcalc.sheets.blame import findings_for, unreached
+from pgcalc.sheets.blame import findings_for
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.claims import Claim
 from pgcalc.sheets.conventions import other_convention
-from pgcalc.sheets.examiner import WORST_FIRST, Finding
+from pgcalc.sheets.examiner import WORST_FIRST
+from pgcalc.sheets.findings import Finding, unreached
 from pgcalc.sheets.markup import plain_lines
 from pgcalc.sheets.reader import statements_in
 

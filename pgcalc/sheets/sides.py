@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -18,6 +19,7 @@ from pgcalc.problem.syntax import Array, Call, Name, Node, Number, Operation, wa
 from pgcalc.sheets.screening import floats
 from pgcalc.sheets.statements import Link, has_value
 from pgcalc.working import arrays
+from pgcalc.working.precision import decimal, to_places
 
 OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _WRITTEN_NUMBER = re.compile(r"(?<![\w^.])(?<!_\{)(?:[0-9]{0,30}\.)?[0-9]{1,30}")
@@ -113,6 +115,12 @@ class Side:
             else set()
         )
         return signs - {"", "negate"} <= {"+", "-"} or signs - {"", "negate"} <= {"*", "^"}
+
+    def exact(self) -> "Side":
+        """With its numbers taken as they stand, and not as roundings."""
+        side = copy(self)
+        side.entries = tuple(Typed(entry.value, to_places(decimal(entry.value), 4)) for entry in self.entries)
+        return side
 
     def in_decimals(self, places: int) -> str:
         texts = [f"{round(number, places):.12g}" if abs(number) > 0.01 else f"{number:.4g}" for number in self.numbers]

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pgcalc.marking.vocabulary import WORDS, is_symbol
 from pgcalc.sheets.headings import HEADING, When
-from pgcalc.sheets.vocabulary import WORDS, is_symbol
 
 RELATION = r"~=|:=|[-+]=|=(?!>)=?|[≈≃≅←]|<-+(?![\d.])|~(?=[ ]?-?[\d\[.])"
 _TOKEN = re.compile(
@@ -29,6 +29,7 @@ _NO_EQUALS = re.compile(
     r"((?!(?:ln|log|exp|sqrt) [^,]*$)[^\W\d][\w']*(?:\[[\w,]+\]|\([^()]*\))?|[^\d\s]+(?=\t|  | \[))"
     r"\s+([-+\[(]*\.?\d[-+*/×·^\d.,;\[\]() ]*)"
 )
+_NAME_AND_EQUALS = re.compile(r"(?:[a-z] )?(?![xφ]|phi|ln|log|exp|sqrt)[^\W\d][\w'^]*(?:\([^()]*\))? ?=")
 _HAS_VALUE = re.compile(r"(?<![\w^.])(?<![_^]\{)\.?\d|\d\.\d|[¼-¾⅐-⅞]|e\^")
 _IS = re.compile(
     r"(?:which |that )?(?:is|are|was|equals?|becomes?|comes (?:out )?(?:to|at)|works out (?:to|at|as)|stays|remains)"
@@ -175,7 +176,7 @@ class Passage:
         """Whether a comma parts the entries of a vector that has no brackets."""
         last = re.split(r"[,;]|(?<=[^\W\d]) ", self._open_link(at)[-40:])[-1].strip()
         following = re.match(r" *[-+]?[\d.]+(?:/\d+)?(?: *(?:[,;\n]|$)|\. | +[(a-z])", self.text[end : end + _AHEAD])
-        return bool(following and _PLAIN_NUMBER.fullmatch(last))
+        return bool(following and self.text[at - 1] != " " and _PLAIN_NUMBER.fullmatch(last))
 
     def _next_statement_begins(self, at: int, end: int) -> bool:
         """Only space parts the two statements in μ = -0.5  σ = 0.2."""
@@ -192,7 +193,7 @@ class Passage:
             return False
         if is_wide:
             return bool(re.match(rf"(?:[^\W\d]|[∇∂(])[^=≈←\n]*(?:{RELATION})", following))
-        return is_value and bool(re.match(r"(?:[a-z] )?(?![xφ]|phi)[^\W\d][\w'^]*(?:\([^()]*\))? ?=", following))
+        return is_value and bool(_NAME_AND_EQUALS.match(following))
 
     def _begin_link(self, at: int) -> None:
         statement, words = self.statement, " ".join(self.words)

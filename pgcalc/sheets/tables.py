@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pgcalc.sheets.headings import When
 from pgcalc.sheets.statements import Passage, Statement, has_value
 
-_TIME = re.compile(r"i|(?i:t|k|time|step|time ?step|step t|ep|episode)")
+_TIME = re.compile(r"i|(?i:t|k|time|step|time ?step|step t|ep|episode|sample|response|completion|token|#)")
 _WORKING = re.compile(r"(?i)work|calc|comput|formula|expression|substitut|result$|value$")
 _NUMBERS = re.compile(r"[-+\[( ]*\.?\d[-+\d.,;%\[\]() ]*")
 _KEY = re.compile(r"(?i)t ?= ?\d+|\d+|[^\W\d][\w' ]*")

@@ -1,0 +1,53 @@
+"""Working on PPO, group advantages, GAE, λ-returns, traces, entropy, KL, typed models and the natural gradient."""
+
+import re
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import pgcalc
+
+HERE = Path(__file__).parent
+CHOICE = re.compile("«([^«»]*)¦([^«»]*)»")
+SHEETS = {
+    name: ({key: value for key, value in problem.items() if key != "sheets"}, sheet)
+    for problem in tomllib.loads((HERE / "topics.toml").read_text("utf-8"))["problem"]
+    for name, sheet in problem["sheets"].items()
+}
+
+
+@pytest.mark.parametrize(("problem", "sheet"), SHEETS.values(), ids=SHEETS)
+def test_right_working_passes_and_an_error_is_found_on_its_line(problem, sheet):
+    solution = pgcalc.solve(None, problem)
+    right, wrong = (solution.check(CHOICE.sub(choice, sheet)) for choice in (r"\1", r"\2"))
+    assert right.passed and sum(line["verdict"] == "skipped" for line in right.lines) <= 1
+    assert wrong.first_wrong_line == sheet[: sheet.index("«")].count("\n") + 1
+
+
+def test_a_group_may_be_counted_from_1_without_reaching_its_end():
+    group = pgcalc.solve("advantage", returns=[6, 0, 3, 3], baseline="mean")
+    assert group.check("A_1 = 3\nA_2 = -3").passed and group.check("A_0 = 3\nA_1 = -3").passed
+    assert group.check("A_1 = 3\nA_2 = 3").first_wrong_line == 2
+
+
+def test_false_arithmetic_is_not_excused_by_a_right_result():
+    batch = pgcalc.solve("loss", ratios=[1.5], advantages=[2], clip=0.2)
+    assert batch.check("J = 1.2 × 2 = 2.6\nloss = -2.4").first_wrong_line == 1
+
+
+def test_a_line_that_cannot_be_read_is_owned_up_to():
+    report = pgcalc.solve("mu", theta=[0.5], x=[1]).check("θ = 0.5\nμ = 0·5")
+    assert [line["verdict"] for line in report.lines] == ["correct", "skipped"]
+
+
+@pytest.mark.parametrize(
+    "file", sorted((HERE.parents[1] / "examples" / "further").glob("*.toml")), ids=lambda f: f.stem
+)
+def test_every_number_goes_by_its_own_id(file):
+    solution = pgcalc.solve(None, pgcalc.load(file))
+    for name, step in list(solution.working.steps.items())[-6:]:
+        with suppress(TypeError):  # a vector, or a formula
+            assert solution.check(f"{name} = {float(step.value):.6f}").passed
+            assert not solution.check(f"{name} = {float(step.value) + 7.654321:.6f}").passed
