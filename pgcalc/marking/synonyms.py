@@ -37,6 +37,8 @@ PHRASES = [
     (r"Â|A_?hat|^G ?- ?b$|^[aA][_^]\{?(?:π|pi)", " adv "),
     (r"((?:\br|ρ|ratio|clip\w*)(?:_\{?\w+\}?|\([^()]*\)+|[₀-ₜ\d])* ?)A(?![a-z])", r"\1 adv "),
     (r"Ā|A\u0304|A_?bar", " expected adv "),
+    (r"(clip\w* ?\([^,]*),.*?\)", r"\1)"),
+    (r"\bmin(?:imum)? ?\(.*\)", "min"),
     (r"Ã|A_?tilde", " standardised "),
     (r"(?<=\()(?:a ?= ?)?-?\d*\.\d+(?= ?[|)])", ""),  # π(0.8|s)
     (r"(?<=[_({])T\b|_T$", " terminal "),
@@ -104,7 +106,7 @@ sum return_total loss ?       | sum            | exp h
 expected                 | expected x     | pi action weight
 expected                 | sum pi x       | action b
 x                        | x              | critic actor action
-G value_target target count | G              | sum reward lambda
+G value_target target n_step_return count | G              | sum reward lambda
 n_step_return G target          | G horizon      | sum reward
 n_step_return target G   | horizon        | target delta
 reward G                 | reward         |

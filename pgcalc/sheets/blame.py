@@ -1,5 +1,6 @@
 """Settles what was left in doubt, by how the rest of the sheet turns out."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import TypeAlias
@@ -23,7 +24,7 @@ _MOST_SUSPECTS = 12
 _MOST_TRIALS = 300
 _ALIKE = 0.6
 # Results that a question may well not ask for.
-_ASIDES = ("clip_fraction", "gradient_variance", "kl_old_new", "kl_new_old", "ratio", "value_loss", "entropy", "kl")
+_ASIDES = re.compile(r"pi|ratio|entropy|kl\w*|value_loss|clip_fraction|gradient_variance")
 
 
 def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> list[Finding]:
@@ -51,14 +52,19 @@ def findings_for(claims: list[Claim], marker: Marker, catalogue: Catalogue) -> l
 
 
 def _asked_for(findings: list[Finding], examiner: Examiner) -> list[Step]:
-    """The results, less any aside that the sheet never names, and with any step apart from them that it does."""
+    """The results, less asides and those that lead to one given, and with any such step that a line may get wrong."""
     marker = examiner.marker
-    unsettled = (each.claim for each in findings if each.verdict in ("wrong", "skipped") and each.claim.is_named)
-    named = [item for each in map(examiner.meant, unsettled) for item in each.item.members or [each.item]]
+    unsettled = (each for each in findings if each.verdict in ("wrong", "skipped") and each.claim.is_named)
+    meanings = (each.meant or examiner.meant(each.claim) for each in unsettled)
+    named = [item for each in meanings for item in each.item.members or [each.item]]
     apart = [item.step for item in named if item.kind in ("entropy", "value_target")]
-    results = [step for step in marker.working.results if step.kind not in _ASIDES]
+    given = [mark.answer.step for each in findings for mark in each.marks if mark.answer.step in marker.working.results]
+    passed_over = {source for step in given[-_MOST_SUSPECTS:] for source in marker.sources(step)}
+    results = [step for step in marker.working.results if not (_ASIDES.fullmatch(step.kind) or step in passed_over)]
     results += (item.step for item in named if item.step in marker.working.results)
-    return list(dict.fromkeys([*results, *apart])) or marker.working.results
+    if not results and all(step.kind == "pi" for step in given):  # one of the asides must be the point
+        results = marker.working.results
+    return list(dict.fromkeys([*results, *apart]))
 
 
 def _acquit(findings: list[Finding], examiner: Examiner) -> None:
@@ -224,12 +230,9 @@ def _is_a_near_miss(claim: Claim, result: Candidate, examiner: Examiner) -> bool
     value = claim.numeric[-1]
     if examiner.marker.fits(result.answer(value), examiner.marks):
         return False
-    ends_a_calculation = (
-        claim.statement.is_last and not result.item.shape and bool(examiner.numbers.strange(claim.numeric[0]))
-    )
-    evident = (
-        (claim.is_named and not claim.loose) or _is_a_bare_answer(claim) or (claim.is_worked and ends_a_calculation)
-    )
+    ends_a_calculation = claim.is_worked and not result.item.shape and examiner.numbers.strange(claim.numeric[0])
+    concludes = claim.statement.is_last and (ends_a_calculation or (value.shape and not claim.is_worked))
+    evident = (claim.is_named and not claim.loose) or _is_a_bare_answer(claim) or concludes
     if evident or distance(result.numbers, value.numbers) < 0.4 or (claim.is_worked and claim.when.t is not None):
         return True
     return bool(examiner.marker.judge(result.answer(value), examiner.marks).slips)

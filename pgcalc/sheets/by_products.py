@@ -17,6 +17,7 @@ from pgcalc.working.vector_terms import Dot, Entry, Stack, Total
 
 OPENED_STEPS = 500  # later steps are found only by name
 _MOST_ROWS = 8
+_SIDES = list(enumerate("₁₂"))
 _MEANS = ("signal_mean", "gradient")
 
 
@@ -104,7 +105,7 @@ def inverse(matrix: Term) -> Term:
 def _inverting(fisher: Term) -> Iterator[tuple[str, Term]]:
     yield "inverse", inverse(fisher)
     if len(fisher.evaluate({})) == 2:
-        a, b, c, d = (Entry("F", Entry("F", fisher, row), at) for row in (0, 1) for at in (0, 1))
+        a, b, c, d = (Entry(f"F{i}{j}", Entry("F", fisher, row), at) for row, i in _SIDES for at, j in _SIDES)
         yield "determinant", a * d - b * c
         yield "", Stack(Stack(d, -b), Stack(-c, a))
 
@@ -118,14 +119,16 @@ def _n_step_estimates(step: Step, working: Working) -> Iterator[tuple[str, Term]
     gamma, trace = rates.get("gamma"), rates["lambda"]
     if gamma is None or len(run) > _MOST_ROWS:
         return
+    weights = Stack(*((1 - trace) * trace**n for n in range(len(run) - 1)), trace ** (len(run) - 1))
+    yield "weights", weights
     firsts = [each.term.quantities()[0] for each in run]  # each reward, or each δ
     if step.kind == "G":
         values = [working.steps.get(each.place.id("V_next")) for each in run]
-        yield "n_step_return", Stack(*(discounted_sum(firsts[:n], gamma, value) for n, value in enumerate(values, 1)))
+        returns = Stack(*(discounted_sum(firsts[:n], gamma, value) for n, value in enumerate(values, 1)))
+        yield from (("n_step_return", returns), ("terms", weights * returns))
     else:
         yield "n_step_advantage", Stack(*(discounted_sum(firsts[: n + 1], gamma) for n in range(len(run))))
         yield "terms", Stack(*((gamma * trace) ** n * delta for n, delta in enumerate(firsts)))
-    yield "weights", Stack(*((1 - trace) * trace**n for n in range(len(run) - 1)), trace ** (len(run) - 1))
 
 
 def _by_way_of_advantages(target: Step, working: Working) -> Iterator[tuple[str, Term]]:
@@ -143,15 +146,11 @@ def _exponentials(preferences: Step) -> Iterator[tuple[str, Term]]:
         yield "exp", (powers := Stack(Exp(-preferences), Exp(preferences)))
         yield "sum", 1 + powers
         return
-    if preferences.kind.endswith("_new"):
-        yield from (("exp", Exp(preferences)), ("sum", Total(Exp(preferences))))
-        return
     numbers = floats(preferences.value)
     shifted = preferences - Entry("max h", preferences, numbers.index(max(numbers)))
     yield "shifted", shifted
-    for exponents in (preferences, shifted):
-        yield "exp", Exp(exponents)
-        yield "sum", Total(Exp(exponents))
+    for exponents in [preferences] if preferences.kind.endswith("_new") else [preferences, shifted]:
+        yield from (("exp", Exp(exponents)), ("sum", total := Total(Exp(exponents))), ("", Ln(total)))
 
 
 def _over_all_steps(kind: str, last: Step, steps: list[Step]) -> Iterator[tuple[str, Term]]:

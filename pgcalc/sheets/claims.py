@@ -30,17 +30,13 @@ class Claim:
         # A value with the problem's own numbers put in is only a guess at theirs, unless those are symbols.
         self.sure = label.sure and (not self.value or self.value in self.numeric or self.value.is_symbolic)
         # Words before working may only say what it is about: "spread: …" may be the spread's gradient.
-        self.loose = label.loose or (
-            len(self.right_sides) > 1 and (statement.labelled or not (symbolic or label.exact)) and bool(self.label)
-        )
+        is_a_topic = bool(self.label) and (statement.labelled or not (symbolic or label.exact))
+        self.loose = label.loose or (is_a_topic and len(self.right_sides) > 1)
         self.is_named = bool(self.likely) and self.sure
         # All that its line says, and readable throughout.
-        self.is_plain = (
-            statement.is_alone
-            and not self.loose
-            and all(side.node for side in self.sides)
-            and (self.is_worked or not (self.value and self.value.is_worked))
-        )
+        is_readable = all(side.node for side in self.sides)
+        is_finished = self.is_worked or not (self.value and self.value.is_worked)
+        self.is_plain = statement.is_alone and is_readable and is_finished and not self.loose
         # It only gives a value to one of pgcalc's own names, and so leaves nothing to interpret.
         stands_out = statement.is_alone or self.label in names.working.steps
         self.is_answer = label.exact and not label.loose and len(self.right_sides) == 1 and stands_out

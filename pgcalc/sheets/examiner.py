@@ -65,11 +65,13 @@ class Examiner:
         # It may be another quantity, rightly worked, under a name that this student uses differently.
         elsewhere = any(each.is_worked for each in self.numbers.places_of(value))
         meant = self.meant(claim)
-        is_a_near_miss = meant.item.step in self.marker.working.results and distance(meant.numbers, value.numbers) < 0.5
+        concludes = claim.statement.is_last and not self.is_answered(meant)
+        is_near = claim.statement.is_alone and distance(meant.numbers, value.numbers) < 0.5
+        is_a_result = meant.item.step in self.marker.working.results and (concludes or is_near)
         if elsewhere:
             arguable = not claim.is_answer and (len(claim.right_sides) > 1 or not claim.is_plain)
         else:
-            arguable = claim.loose and not (claim.is_answer or is_a_near_miss)
+            arguable = claim.loose and not (claim.is_answer or is_a_result)
         if not arguable or self.numbers.errors or self.numbers.false_step(claim, strictly=not elsewhere):
             finding = self._judged(claim, value, meant)
             if not arguable or finding.verdict != "wrong" or (finding.miscalculated and not elsewhere):
@@ -98,7 +100,7 @@ class Examiner:
 
     def is_answered(self, candidate: Candidate) -> bool:
         item = next(iter(candidate.item.members), candidate.item)
-        return (item.step, candidate.positions[0]) in self.answered
+        return all((item.step, at) in self.answered for at in candidate.positions[: len(item.numbers)])
 
     def meant(self, claim: Claim) -> Candidate:
         """Which reading a wrong value is an attempt at. A bare θ is the new one once the work has begun."""
@@ -107,14 +109,15 @@ class Examiner:
             or claim.statement.is_last
             or any(mark.answer.step.kind not in ("given", "part", "G") for mark in self.marks)
         )
-        numbers = claim.value.numbers if claim.value else []
+        numbers, results = claim.value.numbers if claim.value else [], self.marker.working.results
 
-        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, bool, float, bool]:
+        def unlikeliness(each: Candidate) -> tuple[bool, int, bool, bool, bool, float, bool]:
             repeated = (each.item.t is not None or bool(each.item.episode)) and self.is_answered(each)
             return (
                 (each.item.step.before is None) == begun,
                 each.cost + (0 if each.moves else 2),
                 repeated,
+                claim.statement.is_last and (bool(each.item.episode) or each.item.step not in results),
                 likeness(claim, each) < 0.6,
                 distance(each.numbers, numbers),
                 claim.statement.is_last and each.item.t is not None,

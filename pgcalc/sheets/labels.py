@@ -21,7 +21,9 @@ _EARLIER_CLAUSES = re.compile(
 _PART_OF_A_PHRASE = re.compile(r"(?i)\b(?:of|in|at|wrt|to|by|times|minus|plus|over|from|than)$")
 _COPULA = re.compile(r"(?i)\b(?:is|are|was|equals|becomes?)(?: \w+ly| about| then| now| just| therefore)*$")
 # Signs that belong to one name: σ², θ_{t+1}, θ^+ and whatever is inside π(…).
-_WITHIN_A_NAME = re.compile(r"(?:σ|sigma)(?:²|\^2)|[tk] ?\+ ?1|\^\{?\+|(?<=\w)(?<!exp)(?<!ln)(?<!log)\([^()]*\)")
+_WITHIN_A_NAME = re.compile(
+    r"^min ?\(.*\)$|(?:σ|sigma)(?:²|\^2)|[tk] ?\+ ?1|\^\{?\+|(?<=\w)(?<!exp)(?<!ln)(?<!log)\([^()]*\)"
+)
 _ARITHMETIC = re.compile(
     r"[+*·×²³]|(?:ᵀ|\^T) ?\w|(?<![a-z]{2})-|-(?![a-z]{2})|/(?! ?\(?[d∂])|\^\d|\d\.\d|\\frac(?!\{[d∂])"
     r"|⁻¹|^(?:π|pi?)\S* ?(?:ln|log)"

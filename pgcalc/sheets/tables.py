@@ -64,6 +64,7 @@ def read_table(rows: list[Row], when: When, title: str, is_name: Callable[[str],
         row_keys = [(name, cell) for at, (name, cell) in enumerate(pairs) if _is_key(name, cell, at)]
         for column, (heading, cell) in enumerate(pairs):
             name, keys = (cells[0], [(header[0], heading)]) if by_rows else (heading, row_keys)
+            name = cells[0] if _WORKING.match(name) and not has_value(cells[0]) and is_name(cells[0]) else name
             if has_value(cell) and not _is_key(name, cell, column) and (column or not by_rows):
                 yield from _cell(line, f"{name} = {cell}" if name else cell, keys, when, title)
 
