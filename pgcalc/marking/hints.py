@@ -25,14 +25,24 @@ _PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss"
 
 
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:
-    names = map(diagnosis.route.formulas.symbol, variant.change.about) if variant.change else ()
-    return variant.slip.hint.format(*names)
+    about = variant.change.about if variant.change else ()
+    names = list(map(diagnosis.route.formulas.symbol, about))
+    if len(set(names)) < len(names):  # π at two times, say
+        names = [
+            term.id if isinstance(term, Step) else f"{name} = {Notation()(term.evaluate({}))}"
+            for term, name in zip(about, names, strict=True)
+        ]
+    sentence = variant.slip.hint.format(*names)
+    if not variant.only:
+        return sentence
+    where = listed((_entry_name(diagnosis.attempt.step, at) for at in variant.only), most=4)
+    return f"{sentence.removesuffix('.')}, for {where} only."
 
 
 def _in_their_numbers(diagnosis: Diagnosis, variant: Variant) -> str:
     """The line as they seem to have worked it, beside the line that the same numbers should give."""
     paper, replay = diagnosis.paper, diagnosis.replay
-    if diagnosis.route.is_long:
+    if diagnosis.route.is_long or variant.only:
         return ""
     worked = replay.floats(replay.lines(diagnosis.attempt.step, paper, variant.formula), paper) or {}
 
@@ -57,6 +67,7 @@ def _in_their_numbers(diagnosis: Diagnosis, variant: Variant) -> str:
 
 def slip_hints(diagnosis: Diagnosis, variants: Sequence[Variant]) -> list[str]:
     first, *others = (_sentence(diagnosis, variant) for variant in variants)
+    first = first if variants[0].is_sure else f"Perhaps y{first[1:]}"
     return [first + _in_their_numbers(diagnosis, variants[0]), *(f"Or y{hint[1:]}" for hint in others)]
 
 

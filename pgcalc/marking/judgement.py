@@ -13,19 +13,20 @@ from pgcalc.marking.diagnosis import Diagnosis
 from pgcalc.marking.replay import BLANK, Paper, Values
 from pgcalc.marking.rules import STANDARD, Entry, Rules
 from pgcalc.marking.screen import Variant
+from pgcalc.marking.search import MOST_SLIPS, Search
 from pgcalc.working import arrays
 from pgcalc.working.precision import last_place
 from pgcalc.working.terms import Sum
 
-_MOST_SLIPS = 3
 _BEYOND_DOUBT = 4  # places
 
 
 def _once_each(variants: list[Variant]) -> list[Variant]:
+    """A named slip may be made in several ways, but each searched one is a different slip."""
     first: dict[str, Variant] = {}
     for variant in variants:
-        first.setdefault(variant.slip.name, variant)
-    return list(first.values())[:_MOST_SLIPS]
+        first.setdefault(variant.slip.key, variant)
+    return list(first.values())[:MOST_SLIPS]
 
 
 class Judgement(Attempt):
@@ -173,7 +174,7 @@ class Judgement(Attempt):
         found = diagnosis.any_named()
         # Another state's features often give what a lost sign gives, so that slip does not end the search.
         if all(variant.slip.name == "wrong-state" for variant in found) and not self._is_near:
-            found += diagnosis.searched(charged)
+            found += Search(diagnosis).found(charged)
         if not found:
             return None
         again = next((variant.slip.key for variant in found if variant.slip.key in charged), None)
@@ -181,5 +182,6 @@ class Judgement(Attempt):
             first = next(mark.answer.name for mark in self.earlier if again in mark.charged)
             return Mark(self.answer, "follow-through", (f"It repeats the slip in your {first}, which counts once.",))
         shown = _once_each(found)
-        names, keys = tuple(variant.slip.name for variant in shown), frozenset(variant.slip.key for variant in found)
+        names = tuple(dict.fromkeys(variant.slip.name for variant in shown))
+        keys = frozenset(variant.slip.key for variant in found)
         return Mark(self.answer, "wrong", tuple(hints.slip_hints(diagnosis, shown)), names, charged=keys)

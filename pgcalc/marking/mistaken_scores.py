@@ -81,7 +81,7 @@ def single_chance_used(formulas: Formulas, step: Step, term: Term) -> Term | Non
     return rest and replaced(term, rest, rest.parts[1])
 
 
-def _chance(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
+def chance_taken(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
     """The part of a score that multiplies x, and π(a|s)."""
     if isinstance(factor := find(term, lambda node: is_step(node, "factor")), Step):
         deviation, variance = formulas.of(factor).parts
@@ -93,18 +93,18 @@ def _chance(formulas: Formulas, term: Term) -> tuple[Term, Term] | None:
 
 
 def log_pi_times_features(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    found = _chance(formulas, term)
+    found = chance_taken(formulas, term)
     return found and replaced(term, found[0], Ln(found[1]) * filled(ONE, found[0].evaluate({})))
 
 
 def log_pi_alone(formulas: Formulas, step: Step, term: Term) -> Term | None:
-    found = _chance(formulas, term)
+    found = chance_taken(formulas, term)
     return found and Ln(found[1]) * filled(ONE, step.value)
 
 
 def softmax_score(form: int, formulas: Formulas, step: Step, term: Term) -> Term | None:
     """(1 - π)x with the density for π; or x - π, or (1 - πᵀx)x, with a softmax of θ for π."""
-    found, mean = _chance(formulas, term), formulas.beside(step, "mu")
+    found, mean = chance_taken(formulas, term), formulas.beside(step, "mu")
     if not found or not is_step(found[0], "factor"):
         return None
     if form == 0:

@@ -9,11 +9,13 @@ from typing import Any
 
 from pgcalc import limits
 from pgcalc.errors import InputError
-from pgcalc.marking.edits import SEARCHED, Change, Editor
+from pgcalc.marking.changes import USUAL, Change
+from pgcalc.marking.edits import edits
 from pgcalc.marking.formulas import Formulas
 from pgcalc.marking.misreadings import misreadings, rough_gae
 from pgcalc.marking.operations import rough
 from pgcalc.marking.replay import Line, Paper, Replay, Values
+from pgcalc.marking.scene import Scene
 from pgcalc.marking.screen import Compilation, Screen, Variant
 from pgcalc.marking.slips import LOSS_SLIPS, SLIPS, Slip
 from pgcalc.solver import solve
@@ -25,6 +27,7 @@ from pgcalc.working.terms import Constant, Term
 # A slip made at one time step only, or one with no name, is looked for this many steps back.
 _NEAR = 40
 _NEAREST = 6  # the same, for a rarer kind of edit made at one time step only
+_ENOUGH = 1000  # edits, after which only the usual ones are tried
 _LONG = 300  # steps, beyond which the work is a program's and not a hand's
 
 
@@ -142,16 +145,17 @@ class Route:
     def _edits(self) -> list[Variant]:
         like: dict[str, dict[Step, Change]] = defaultdict(dict)
         for step in self._nearest if self.is_long else self.steps[:_NEAR]:
-            for key, change in Editor(self.replay, step).changes(self.paper.numbers):
+            for key, change in edits(Scene(self.replay, step, self.paper.numbers), step is self.target):
                 like[key][step] = change
-        found = []
+        ways = []
         for key, changes in like.items():
             first = next(iter(changes.values()))
-            slip = Slip(first.name, first.sentence, detail=f" {key}")
-            reach = _NEAR if first.name in SEARCHED[:4] else _NEAREST
+            slip = Slip(first.kind.value, first.sentence, detail=f" {key}")
+            reach = _NEAR if first.weight > USUAL else _NEAREST
             for edited in self._ways(slip, {step: change.new for step, change in changes.items()}, reach):
-                found.append(self._variant(slip, edited, changes[next(iter(edited))]))
-        return sorted(found, key=lambda variant: SEARCHED.index(variant.slip.name))
+                ways.append((slip, edited, changes[next(iter(edited))]))
+        ways.sort(key=lambda way: -way[2].weight)
+        return [self._variant(*way) for rank, way in enumerate(ways) if rank < _ENOUGH or way[2].weight >= USUAL]
 
 
 def _as_in(other: Working, formulas: Formulas, step: Step, term: Term) -> Term | None:

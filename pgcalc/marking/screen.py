@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from pgcalc.marking.edits import Change
+from pgcalc.marking.changes import Change
 from pgcalc.marking.formulas import is_given, operands
 from pgcalc.marking.operations import is_plain_arithmetic
 from pgcalc.marking.replay import BLANK, Line, Paper, Values
@@ -35,6 +35,8 @@ class Variant(NamedTuple):
     at: Step  # the last step on the way whose formula it changes
     lines: list[Line]  # those whose values it may change
     change: Change | None = None  # what was done, if the slip was found by search
+    only: tuple[int, ...] = ()  # the answer's entries in which it was made, if not in all
+    is_sure: bool = True
 
 
 class Compilation:
@@ -43,6 +45,7 @@ class Compilation:
     def __init__(self) -> None:
         self.uses = 0
         self.function: Callable[[Sequence[float]], Estimates] | None = None
+        self.shares: list[float] = []
 
 
 class Screen:
@@ -53,6 +56,15 @@ class Screen:
     @cached_property
     def variants(self) -> list[Variant]:
         return list(self._make())
+
+    @property
+    def shares(self) -> list[float]:
+        """For searched variants, each one's share of the slips that are made."""
+        if not self._shared.shares:
+            weights = [variant.change.weight for variant in self.variants if variant.change]
+            total = sum(weights)
+            self._shared.shares = [weight / total for weight in weights]
+        return self._shared.shares
 
     @cached_property
     def _inputs(self) -> list[Term]:

@@ -7,7 +7,7 @@ import pytest
 
 import pgcalc
 from pgcalc.marking.answers import read_answer
-from pgcalc.marking.edits import SEARCHED
+from pgcalc.marking.changes import Kind
 from pgcalc.marking.marker import Marker
 from pgcalc.marking.names import Target
 from pgcalc.working.arrays import entries, shape
@@ -25,7 +25,8 @@ UNLISTED = [
     ("term-dropped", CRITIC, "delta=0.398", "You left out R"),
     ("factor-dropped", CRITIC, "w_new=0.7945,0.6345", "as 1"),
     ("wrong-power", LANE, "factor=8.5185", "You used σ³ in place of σ²"),
-    ("wrong-quantity", LANE, "theta_new=-0.4233,0.0767,0.5767", "for every entry"),
+    ("factor-dropped", LANE, "theta_new=-0.4233,0.0767,0.5767", "each entry of x as 1"),
+    ("wrong-quantity", CRITIC, "w_new=1.2190,1.0590", "entry 2 of"),
     ("wrong-quantity", CRITIC, "V=0.6000", "row 2 of θ"),
     # h = [0.7, 0.6], and each is put through a sigmoid.
     ("wrong-operation", CRITIC, "pi=0.6682,0.6457", "1 + e^h"),
@@ -76,7 +77,7 @@ def test_no_more_than_three_slips_are_named():
 
 
 def test_every_kind_of_edit_is_tested():
-    assert {name for name, *_ in UNLISTED} == set(SEARCHED)
+    assert {name for name, *_ in UNLISTED} == {kind.value for kind in Kind}
 
 
 def test_the_explanation_is_in_the_students_own_numbers():
