@@ -43,9 +43,8 @@ def substitutes(scene: Scene, node: Term) -> Changes:
             weight = COMMON if kin and kin == family(other) else USUAL if kin == "x" else ODD
             yield instead(Kind.QUANTITY, weight, node, other, role)
         elif size and is_old_value and not scene.shape(other):
-            yield instead(Kind.QUANTITY, ODD, node, other * filled(ONE, scene.step.value), role)._replace(
-                about=(node, other)
-            )
+            new = other * filled(ONE, scene.step.value)
+            yield Change(Kind.QUANTITY, ODD, "You added the change to {1}, not to {0}.", (node, other), new, role)
         elif size and scene.shape(other)[1:] == size and is_given(other):
             for at in range(min(scene.shape(other)[0], SHORT)):
                 sentence = f"You used row {at + 1} of {{1}} in place of {{0}}."

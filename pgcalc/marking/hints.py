@@ -24,15 +24,16 @@ _LONGEST_WORKING = 60
 _PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss", "entropy", "kl")
 
 
+def _names(diagnosis: Diagnosis, terms: Sequence[Term]) -> list[str]:
+    """Two that share a symbol, as π does at two times, are told apart by their ids or values."""
+    symbols = list(map(diagnosis.route.formulas.symbol, terms))
+    if len(set(terms)) == len(set(symbols)):
+        return symbols
+    return [term.id if isinstance(term, Step) else Notation()(term.evaluate({})) for term in terms]
+
+
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:
-    about = variant.change.about if variant.change else ()
-    names = list(map(diagnosis.route.formulas.symbol, about))
-    if len(set(names)) < len(names):  # π at two times, say
-        names = [
-            term.id if isinstance(term, Step) else f"{name} = {Notation()(term.evaluate({}))}"
-            for term, name in zip(about, names, strict=True)
-        ]
-    sentence = variant.slip.hint.format(*names)
+    sentence = variant.slip.hint.format(*_names(diagnosis, variant.change.about if variant.change else ()))
     if not variant.only:
         return sentence
     where = listed((_entry_name(diagnosis.attempt.step, at) for at in variant.only), most=4)
@@ -53,15 +54,15 @@ def _in_their_numbers(diagnosis: Diagnosis, variant: Variant) -> str:
             return Quantity("", "", arrays.each(lambda a: sympy.Rational(f"{a:.12g}"), worked[node]))
         return None
 
-    n = Notation()
+    n, at = Notation(), variant.steps[0]
     try:
-        terms = (variant.formula(variant.at), replay.formulas.of(variant.at))
+        terms = (variant.formula(at), replay.formulas.of(at))
         wrong, right = (n.spell(rewritten(term, theirs).write, numbers=True).text for term in terms)
     except UNDEFINED:
         return ""
     if wrong == right or max(len(wrong), len(right)) > _LONGEST_WORKING:
         return ""
-    where = "" if variant.at is diagnosis.attempt.step else f" for {variant.at.id}"
+    where = "" if at is diagnosis.attempt.step else f" for {at.id}"
     return f" That is {wrong}{where}, where it should be {right}."
 
 

@@ -102,6 +102,8 @@ class Judgement(Attempt):
     @cached_property
     def _following(self) -> tuple[bool, str] | None:
         """If it follows by the right method from earlier errors: whether that earns the mark, and why."""
+        if not self.earlier:
+            return None
         if self._repeats():
             return True, "It repeats your earlier value."
         errors = self.errors_used(self.key.route(self.step, self.whole_paper))

@@ -13,6 +13,7 @@ from pgcalc.marking.judgement import Judgement
 from pgcalc.marking.names import StepNames
 from pgcalc.marking.replay import BLANK, UNDEFINED
 from pgcalc.marking.rules import STANDARD, Rules
+from pgcalc.marking.slips import SLIPS
 from pgcalc.problem.literals import Typed
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value
@@ -100,14 +101,15 @@ class Marker:
 
     def outcomes(self, step: Step, places: int | None = None, but: Container[str] = ()) -> list[Outcome]:
         """Each named slip on the way to a step, `but` for those given, and whether it shows when typed to `places`."""
-        replay, found = self._key.replay, dict[str, Outcome]()
+        replay, route, found = self._key.replay, self._key.route(step), dict[str, Outcome]()
         places = next(each for each in (places, self.rules.places, 2) if each is not None)
-        for variant in self._key.route(step).named.variants:
-            if variant.slip.name not in found and variant.slip.name not in but:
+        for slip in SLIPS:
+            for variant in () if slip.name in found or slip.name in but else route.made(slip):
                 with suppress(*UNDEFINED):
                     value = replay.exactly(replay.lines(step, BLANK, variant.formula))
                     shows = self.fits(_typed(step, value, places), ()) is None
-                    found[variant.slip.name] = Outcome(variant.slip.name, variant.slip.hint, value, shows)
+                    found[slip.name] = Outcome(slip.name, slip.hint, value, shows)
+                    break
         return list(found.values())
 
 

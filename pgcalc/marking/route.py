@@ -67,13 +67,16 @@ class Route:
 
     def _variant(self, slip: Slip, edited: dict[Step, Term], change: Change | None = None) -> Variant:
         formula = partial(slip.formula, self.formulas) if slip.throughout else partial(_only, self.formulas, edited)
-        places, nearest = self.nodes, next(iter(edited))
-        if len(edited) == 1 and not slip.throughout:
+        return Variant(slip, formula, tuple(edited), change)
+
+    def changed_lines(self, variant: Variant) -> list[Line]:
+        """Those whose values a variant may change."""
+        places, (nearest, *others), formula = self.nodes, variant.steps, variant.formula
+        if not others and not variant.slip.throughout:
             lines = self.replay.lines(nearest, self.paper, formula, lambda node: node in places and node is not nearest)
-            return Variant(slip, formula, nearest, lines + self._after(nearest), change)
-        kept = places.keys() - edited.keys() - {line.node for line in self._depending_on(edited)}
-        lines = self.replay.lines(self.target, self.paper, formula, kept.__contains__)
-        return Variant(slip, formula, nearest, lines, change)
+            return lines + self._after(nearest)
+        kept = places.keys() - set(variant.steps) - {line.node for line in self._depending_on(variant.steps)}
+        return self.replay.lines(self.target, self.paper, formula, kept.__contains__)
 
     def _depending_on(self, steps: Iterable[Step]) -> Iterator[Line]:
         changed = set[Term](steps)
@@ -96,24 +99,28 @@ class Route:
             times[step.place.episode, step.place.t][step] = edited[step]
         return [edited, *(each for each in times.values() if each != edited)]
 
-    def _made(self, slips: Iterable[Slip]) -> Iterator[Variant]:
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return {step.kind for step in self.steps}
+
+    def made(self, slip: Slip) -> Iterator[Variant]:
+        """Each way of making a named slip on this route."""
         formulas = self.formulas
-        right = {step: formulas.of(step) for step in self.steps}
-        kinds, states = {step.kind for step in right}, formulas.most_states
-        for slip in slips if self.is_searched and formulas.working.command != "theorem" else ():
-            if (slip.kinds and kinds.isdisjoint(slip.kinds)) or (slip.shift and not -states < 2 * slip.shift <= states):
-                continue
-            edited = {}
-            for step, term in right.items():
-                new = slip.formula(formulas, step)
-                # A slip inside an operand is ruled out by a value written for that operand.
-                if new is not term and (slip.inside is None or term.parts[slip.inside] not in self.paper.whole):
-                    edited[step] = new
-            for each in self._ways(slip, edited) if edited else ():
-                yield self._variant(slip, each)
+        if (slip.kinds and self._kinds.isdisjoint(slip.kinds)) or not self.is_searched:
+            return
+        if formulas.working.command == "theorem" or not -formulas.most_states < 2 * slip.shift <= formulas.most_states:
+            return
+        edited = {}
+        for step in (step for step in self.steps if slip.is_made_at(step)):
+            term, new = formulas.of(step), slip.formula(formulas, step)
+            # A slip inside an operand is ruled out by a value written for that operand.
+            if new is not term and (slip.inside is None or term.parts[slip.inside] not in self.paper.whole):
+                edited[step] = new
+        for each in self._ways(slip, edited) if edited else ():
+            yield self._variant(slip, each)
 
     def _screen(self, slips: Iterable[Slip]) -> Screen:
-        return Screen(self, partial(self._made, slips), Compilation())
+        return Screen(self, lambda: (variant for slip in slips for variant in self.made(slip)), Compilation())
 
     @cached_property
     def named(self) -> Screen:
@@ -121,7 +128,7 @@ class Route:
 
     @cached_property
     def misread(self) -> Screen:
-        return self._screen(self.misreadings)
+        return self._screen(self.misreadings if self.is_searched else ())
 
     def one_by_one(self) -> Iterator[Screen]:
         """For long work, where the search stops at the first slip that fits."""

@@ -32,8 +32,7 @@ class Variant(NamedTuple):
 
     slip: Slip
     formula: Callable[[Step], Term]
-    at: Step  # the last step on the way whose formula it changes
-    lines: list[Line]  # those whose values it may change
+    steps: tuple[Step, ...]  # those on the way whose formulas it changes, nearest first
     change: Change | None = None  # what was done, if the slip was found by search
     only: tuple[int, ...] = ()  # the answer's entries in which it was made, if not in all
     is_sure: bool = True
@@ -45,7 +44,7 @@ class Compilation:
     def __init__(self) -> None:
         self.uses = 0
         self.function: Callable[[Sequence[float]], Estimates] | None = None
-        self.shares: list[float] = []
+        self.slips: list[tuple[str, float]] = []
 
 
 class Screen:
@@ -58,13 +57,17 @@ class Screen:
         return list(self._make())
 
     @property
-    def shares(self) -> list[float]:
-        """For searched variants, each one's share of the slips that are made."""
-        if not self._shared.shares:
-            weights = [variant.change.weight for variant in self.variants if variant.change]
-            total = sum(weights)
-            self._shared.shares = [weight / total for weight in weights]
-        return self._shared.shares
+    def slips(self) -> list[tuple[str, float]]:
+        """For searched variants, each one's key and its share of the slips that are made."""
+        if not self._shared.slips:
+            weights = [(variant.slip.key, variant.change.weight) for variant in self.variants if variant.change]
+            total = sum(weight for _, weight in weights)
+            self._shared.slips = [(key, weight / total) for key, weight in weights]
+        return self._shared.slips
+
+    @cached_property
+    def _lines(self) -> list[list[Line]]:
+        return list(map(self.route.changed_lines, self.variants))
 
     @cached_property
     def _inputs(self) -> list[Term]:
@@ -73,8 +76,8 @@ class Screen:
     def _worked(self, paper: Paper, given: Values) -> Estimates:
         known = self.replay.floats(self.route.lines, paper, given) or {}
         columns: Estimates = [[] for _ in arrays.entries(self.target.value)]
-        for variant in self.variants:
-            values = self.replay.floats(variant.lines, paper, known)
+        for lines in self._lines:
+            values = self.replay.floats(lines, paper, known)
             entries = arrays.entries(values[self.target]) if values else []
             for at, column in enumerate(columns):
                 column.append(entries[at] if len(entries) == len(columns) else math.nan)

@@ -37,8 +37,8 @@ class Search:
     def found(self, charged: frozenset[str]) -> list[Variant]:
         """The edits that give the answer to enough digits; any digits will do for one that was found before."""
         matches = sorted(self._matches(), key=lambda match: -match.odds)
-        variants = (variant for variant in map(self._variant, matches if charged else ()) if not variant.only)
-        if again := [each for each in variants if each.slip.key in charged and self.diagnosis.gives_it(each)]:
+        repeats = (self._variant(match) for match in matches if self.screen.slips[match.place][0] in charged)
+        if again := [variant for variant in repeats if not variant.only and self.diagnosis.gives_it(variant)]:
             return again
         if sum(match.odds for match in matches) < _PERHAPS:
             return []
@@ -47,11 +47,15 @@ class Search:
         if sum(odds for odds, _ in slips[:MOST_SLIPS]) < _PERHAPS:
             return []
         best = slips[0][0]
-        is_clear = best > 2 * sum(odds for odds, *_ in [*slips[1:], *matches[_MOST_WEIGHED:]])
+        others = sum(odds for odds, _ in slips[1:]) + sum(match.odds for match in matches[_MOST_WEIGHED:])
+        is_clear = best > 2 * others
         if len(slips) > 2 * MOST_SLIPS and not is_clear:
             return []  # round numbers let many edits meet at one value, and then it points to none of them
         is_sure = is_clear and best >= _SURELY
         return [variant._replace(is_sure=is_sure) for odds, variant in slips[:MOST_SLIPS] if 5 * odds >= best]
+
+    def _share(self, place: int) -> float:
+        return self.screen.slips[place][1]
 
     def _variant(self, match: Match) -> Variant:
         variant = self.screen.variants[match.place]
@@ -70,7 +74,7 @@ class Search:
             for place in diagnosis.screened(self.estimates, entries):
                 if place not in seen:
                     seen.add(place)
-                    yield Match(lift * self.screen.shares[place] / self._chance(place, entries), place, entries)
+                    yield Match(lift * self._share(place) / self._chance(place, entries), place, entries)
 
     def _chance(self, place: int, entries: tuple[int, ...]) -> float:
         """That a stray number, up to twice as far off either way, comes as close to this variant as the answer does.
@@ -89,10 +93,10 @@ class Search:
 
     def _stands_out(self, match: Match) -> bool:
         """Rivals are counted in a quarter of the range that the chance is taken over."""
-        shares, columns = self.screen.shares, {at: self.estimates[at] for at in match.entries}
+        columns = {at: self.estimates[at] for at in match.entries}
         reach = max(abs(column[match.place] - self.right[at]) for at, column in columns.items()) / 2
         near = self.diagnosis.within(self.estimates, dict.fromkeys(columns, reach))
-        rivals = (place for place in near if shares[place] >= shares[match.place])
+        rivals = (place for place in near if self._share(place) >= self._share(match.place))
         values = {tuple([round(column[place], 9) for column in columns.values()]) for place in rivals}
         return 4 * (len(values) - _FEW) * self._chance(match.place, match.entries) <= _MOST_COVERED
 

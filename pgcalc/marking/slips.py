@@ -34,10 +34,13 @@ class Slip(NamedTuple):
     def key(self) -> str:
         return self.name + self.detail
 
+    def is_made_at(self, step: Step) -> bool:
+        return not self.kinds or step.kind in self.kinds
+
     def formula(self, formulas: Formulas, step: Step) -> Term:
         """A step's formula with this slip; the right one, where the slip cannot be made."""
         right = formulas.of(step)
-        return (self.edit(formulas, step, right) if not self.kinds or step.kind in self.kinds else None) or right
+        return (self.edit(formulas, step, right) if self.is_made_at(step) else None) or right
 
 
 def _ways(name: str, hint: str, kinds: tuple[str, ...], *edits: Edit, throughout: bool = False) -> list[Slip]:
