@@ -41,7 +41,7 @@ def substitutes(scene: Scene, node: Term) -> Changes:
     for role, other in scene.nearby.items():
         if other is not node and scene.shape(other) == size:
             weight = COMMON if kin and kin == family(other) else USUAL if kin == "x" else ODD
-            yield instead(Kind.QUANTITY, weight, node, other, role)
+            yield instead(Kind.QUANTITY, weight, scene.step if node is formula else node, other, role)
         elif size and is_old_value and not scene.shape(other):
             new = other * filled(ONE, scene.step.value)
             yield Change(Kind.QUANTITY, ODD, "You added the change to {1}, not to {0}.", (node, other), new, role)

@@ -36,7 +36,7 @@ _FLATTENED_POWER = re.compile(
 # 0,5, 0,25
 _COMMA_PAIRS = re.compile(r"(?=.*, )(?=.*\d,\d)[\[(]?(?:[-+]?\d+(?:,\d+)?(?:, |[\])]?$))+")
 # 12·5, but neither 2·10³ nor γ^2·5
-_DOT = re.compile(r"(?<![0-9.])(?<![^e]\^)([0-9]+)· ?(?!10 ?\^)([0-9]++)(?!\.[0-9])")
+_DOT = re.compile(r"(?<![0-9.])(?<![^e]\^)([0-9]+)·(?!10 ?\^)([0-9]++)(?!\.[0-9])")
 # 0·5, however it is spaced
 _ZERO_DOT = re.compile(r"(?<![0-9.])(0) ?· ?([0-9]++)(?!\.[0-9])")
 # 0.9·2 and 2·0.9
@@ -74,8 +74,7 @@ def _raised_point(text: str, style: Style) -> re.Match[str] | None:
     # Working is full of products such as 0·1 + 0.5·2. Decimal points tell them apart, and a 0 needs one beside a dot.
     if _DOT_THAT_MULTIPLIES.search(text):
         return None
-    unspaced = (found for found in _DOT.finditer(text) if " " not in found[0])
-    doubtful = (found for found in unspaced if found[1] == "0" or "." not in text)
+    doubtful = (found for found in _DOT.finditer(text) if found[1] == "0" or "." not in text)
     return _ZERO_DOT.fullmatch(text.lstrip("-")) or next(doubtful, None)
 
 

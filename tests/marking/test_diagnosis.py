@@ -1,5 +1,6 @@
 """Slips found by search, and slips that must not be named. Every typed value was worked by hand."""
 
+import math
 import random
 from pathlib import Path
 
@@ -18,6 +19,7 @@ CRITIC = {"find": "update", "theta": "0.5,0.1;-0.2,0.4", "x": "1,2", "next-x": "
 CRITIC |= {"w": "0.37,0.21", "gamma": 0.9, "alpha": 0.1, "alpha-w": 0.25}
 SIGMOID = {"find": "grad-logpi", "policy": "sigmoid", "theta": "ln(3),0", "x": "1,2", "actions": "a,b"}
 EPISODE = {"find": "update", "episode": "left,-0.3,1,right,0.6,2,terminal", "gamma": 0.5, "alpha": 0.01}
+PPO = {"find": "loss", "probs": "0.47,0.21", "old-probs": "0.33,0.29", "advantages": "1.7,-0.9", "clip": 0.2}
 
 # In CRITIC, V = 0.79, V′ = 1.32 and δ = 1.698.
 UNLISTED = [
@@ -40,6 +42,17 @@ UNLISTED = [
     ("wrong-operation", LANE, "factor=0.0207", "You multiplied by σ²"),
     ("decimal-point", LANE, "factor=0.2556", "decimal point"),
     ("extra-quantity", CRITIC, "w_new=0.7521,0.9741", "by γ"),
+    # (0.25)(1.698) times [1, 2] - 0.9[3, 1].
+    ("extra-quantity", CRITIC, "w_new=-0.3517,0.6770", "You subtracted γ x(S′) from x(S)"),
+    ("extra-quantity", CRITIC, "V_next=1.188", "You went on to γ V(S′)"),
+    ("term-dropped", CRITIC, "V_next=0", "You took V(S′) as 0"),
+    ("bracket-moved", CRITIC, "pi=0.5488,0.4966", "e^(Σ h) in place of Σ e^h"),
+    # The change is [0.0807, 0.1613] in the first row, and its negative in the second.
+    ("rearranged", CRITIC, "theta_new=0.5807,0.0193;-0.0387,0.2387", "the columns of Δθ for its rows"),
+    # -0.23²/0.18, from ln π itself.
+    ("wrong-operation", LANE, "factor=-0.2939", "-(a - μ)²/(2 σ²)"),
+    ("wrong-operation", PPO, "ratio_0=1.1503", "e^(π - π_old)"),
+    ("wrong-operation", PPO, "surrogate_1=-1.080", "(1 + ε) Â₁"),
 ]
 
 
@@ -55,6 +68,43 @@ def answer(step, text):
 def test_a_slip_that_nobody_listed_is_found_and_explained(name, problem, typed, said):
     (mark,) = marks(problem, typed).values()
     assert mark["verdict"] == "wrong" and name in mark["slips"] and said in mark["hint"]
+
+
+def test_a_slip_made_in_one_entry_is_found_there():
+    # (-0.5 + 0.03)(2.5556), with the other two weights copied out.
+    hint = marks(LANE, "theta_new=-1.2011,0,0.5")["theta_new"]["hint"]
+    assert hint.startswith("You used (θ + α G) ∇ ln π in place of") and "for theta_new[left] only" in hint
+
+
+def test_a_slip_that_few_digits_show_is_offered_and_not_stated():
+    few, many = (marks(CRITIC, f"delta={typed}")["delta"]["hint"] for typed in ("3.3", "3.278"))
+    assert few.startswith("Perhaps you added V(S)") and many.startswith("You added V(S)")
+
+
+def test_a_rare_edit_needs_more_digits_than_a_common_one():
+    # The root of V is 0.88882, so this δ is 1.59918.
+    assert marks(CRITIC, "delta=1.60")["delta"]["slips"] == []
+    assert "root of V(S)" in marks(CRITIC, "delta=1.59918")["delta"]["hint"]
+
+
+def test_one_quantity_at_two_times_is_told_apart():
+    problem = {"find": "update", "actions": "a,b", "theta": "0.3,-0.4;-0.2,0.3", "gamma": 0.7, "alpha": 0.1}
+    problem |= {"features": {"p": [1, 0.4], "q": [0.6, 2]}, "episode": "p,a,2,q,b,5,terminal"}
+    hint = marks(problem, "pi_0=0.5548,0.4452", "pi_1=0.5548,0.4452")["pi_1"]["hint"]
+    assert "pi_0 in place of pi_1" in hint
+
+
+def test_a_clip_left_out_at_one_row_only_is_found():
+    found = marks(PPO, "surrogate_0=2.4212", "surrogate_1=-0.72")
+    assert found["surrogate_0"]["hint"].startswith("You left out the clip") and found["surrogate_1"]["slips"] == []
+
+
+def test_the_gradient_of_a_density_is_found_for_every_student_in_a_class():
+    solution = pgcalc.solve(None, LANE | {"action": -0.1})
+    slope = math.exp(-(0.4**2) / 0.18) / (0.3 * math.sqrt(2 * math.pi)) * 0.4 / 0.09
+    for places in range(3, 10):
+        mark = solution.check([f"grad_logpi={slope:.{places}f},0,0"]).marks["grad_logpi"]
+        assert "by π(a|s)" in mark["hint"]
 
 
 def test_a_lost_sign_is_offered_beside_the_other_state_that_gives_the_same():
