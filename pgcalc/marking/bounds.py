@@ -47,6 +47,9 @@ class Span:
     def hull(self, other: "Span") -> "Span":
         return Span(min(self.low, other.low), max(self.high, other.high))
 
+    def within(self, other: "Span") -> "Span":
+        return Span(max(self.low, other.low), min(self.high, other.high))
+
     def widened(self, share: Decimal) -> "Span":
         margin = _UP.multiply(self.size, share)
         return Span(_DOWN.subtract(self.low, margin), _UP.add(self.high, margin))
@@ -174,6 +177,11 @@ class Habit(NamedTuple):
         if not isinstance(value, Span):
             return Polynomial({letters: self.carry(span) for letters, span in value.items()})
         return Span(self._furthest(value.low, value.low < 0), self._furthest(value.high, value.high > 0))
+
+    def loosened(self, value: Span) -> Span:
+        """As far as carrying could move any positive number hereabouts."""
+        last, _ = _last_digits(self, value.high.adjusted())
+        return value + Span(-last, last / 2)
 
     def _furthest(self, number: Decimal, from_zero: bool) -> Decimal:
         """Cutting goes furthest towards 0. Away from it, rounding does, here or at a later place."""

@@ -8,7 +8,7 @@ import sympy
 from pgcalc.marking.changed_values import points_moved
 from pgcalc.marking.changes import COMMON, ODD, RARE, SHORT, USUAL, Change, Changes, Kind, instead
 from pgcalc.marking.formulas import filled, is_given, replaced, walk, with_parts
-from pgcalc.marking.scene import Scene
+from pgcalc.marking.scene import Scene, family
 from pgcalc.methods.objectives import Clipped
 from pgcalc.working.terms import Exp, Function, Ln, Power, Product, Quotient, Sqrt, Sum, Term, as_term
 from pgcalc.working.vector_terms import Dot, Entry, Mean, Outer, Stack, Total
@@ -48,8 +48,8 @@ def of_operation(scene: Scene, node: Term) -> Changes:
                 yield Change(Kind.QUANTITY, COMMON, "You took the wrong entry of {0}.", node.parts, other, shift)
         case Clipped(parts=(ratio, signal, epsilon)):
             yield Change(Kind.OPERATION, COMMON, "You left out the clip.", (), ratio * signal)
-            for role, end in enumerate((1 + epsilon, 1 - epsilon, epsilon)):
-                yield instead(Kind.OPERATION, USUAL, node, end * signal, role)
+            for role, (end, weight) in enumerate([(1 + epsilon, COMMON), (1 - epsilon, COMMON), (epsilon, ODD)]):
+                yield Change(Kind.OPERATION, weight, "You took {1} for {0}.", (ratio, end), end * signal, role)
         case Stack() | Outer():
             pass
         case _:  # a tanh, say
@@ -140,9 +140,24 @@ def _of_dot(scene: Scene, node: Term) -> Changes:
         terms = Product(*(Entry("", left * right, at) for at in range(size)))
         yield Change(Kind.OPERATION, ODD, _USUAL_SWAPS["×+"], node.parts, Total(left + right))
         yield Change(Kind.OPERATION, ODD, "You multiplied the terms of {0}, which are added.", (node,), terms)
-    elif scene.shape(left) == (size, size):
+        return
+    yield from _of_one_row(scene, node)
+    if scene.shape(left) == (size, size):
         diagonal = Stack(*(Entry("", Entry("", left, at), at) for at in range(size)))
         yield Change(Kind.TERM, USUAL, "You used only the diagonal of {0}.", (left,), diagonal * right)
+
+
+def _of_one_row(scene: Scene, node: Term) -> Changes:
+    """One action's preference comes from another θ, or from another state."""
+    rows = range(min(scene.shape(node)[0], SHORT + 1))
+    for place, part in enumerate(node.parts if len(rows) <= SHORT else ()):
+        for role, other in scene.nearby.items():
+            if other is part or family(other) != family(part) or scene.shape(other) != scene.shape(part):
+                continue
+            for at in rows:
+                new = Stack(*(Entry("", replaced(node, part, other) if row == at else node, row) for row in rows))
+                sentence = f"You used {{1}} in place of {{0}} for entry {at + 1} of {{2}}."
+                yield Change(Kind.QUANTITY, ODD, sentence, (part, other, scene.step), new, (place, role))
 
 
 def _of_total(node: Total) -> Changes:

@@ -6,11 +6,16 @@ from pgcalc.marking.changes import COMMON, ODD, RARE, REMOTE, SHORT, USUAL, Chan
 from pgcalc.marking.formulas import filled, is_difference, is_given, is_step, operands
 from pgcalc.marking.scene import CHANCE, Scene, family
 from pgcalc.working import arrays
-from pgcalc.working.scalars import ONE
+from pgcalc.working.scalars import ONE, Scalar
 from pgcalc.working.terms import Constant, Quantity, Sqrt, Sum, Term, as_term
 from pgcalc.working.vector_terms import Entry, Stack
 
 _TIMES, _OVER = "You multiplied {0} by {1}.", "You divided {0} by {1}."
+# Values that are remembered from other questions.
+_OFTEN_SET: dict[str | None, list[Scalar]] = {
+    name: list(map(sympy.Rational, numbers.split()))
+    for name, numbers in {"sigma": "0.1 0.2 0.5", "alpha": "0.01 0.1", "gamma": "0.9 0.99", "clip": "0.1 0.2"}.items()
+}
 _PLUS, _MINUS = "You added {1} to {0}.", "You subtracted {1} from {0}."
 
 
@@ -40,7 +45,8 @@ def substitutes(scene: Scene, node: Term) -> Changes:
     is_old_value = scene.step.before is not None and node in operands(formula)[:1]
     for role, other in scene.nearby.items():
         if other is not node and scene.shape(other) == size:
-            weight = COMMON if kin and kin == family(other) else USUAL if kin == "x" else ODD
+            is_lure = kin == "x" or {kin, family(other)} == {"alpha", "gamma"}
+            weight = COMMON if kin and kin == family(other) else USUAL if is_lure else ODD
             yield instead(Kind.QUANTITY, weight, scene.step if node is formula else node, other, role)
         elif size and is_old_value and not scene.shape(other):
             new = other * filled(ONE, scene.step.value)
@@ -59,7 +65,7 @@ def extra_factors(scene: Scene, node: Term) -> Changes:
         if other is node or scene.shape(other) not in ((), scene.shape(node)):
             continue
         is_lure = role in (2, CHANCE, *scene.discounts)
-        yield times(USUAL if is_lure else RARE, other, role)
+        yield times(COMMON if role == CHANCE else USUAL if is_lure else RARE, other, role)
         yield Change(Kind.EXTRA, ODD if is_lure else REMOTE, _OVER, (node, other), node / other, role)
         if is_given(other, "alpha", "gamma", "lambda"):
             yield times(RARE, 1 - other, (role, "rest"))
@@ -68,6 +74,7 @@ def extra_factors(scene: Scene, node: Term) -> Changes:
 
 
 def extra_terms(scene: Scene, node: Term) -> Changes:
+    is_signal = node is scene.opened(scene.step) and family(scene.step) == "G"
     for role, other in {1: as_term(1), **scene.nearby}.items():
         if scene.shape(other) != scene.shape(node):
             continue
@@ -75,9 +82,10 @@ def extra_terms(scene: Scene, node: Term) -> Changes:
         forms = {None: other} | {key: each * other for key, each in scene.discounts.items() if is_kin}
         for key, term in forms.items():
             weight = RARE if is_kin and (key is None or scene.shape(node) or other in operands(node)) else REMOTE
+            as_baseline = USUAL if key is None and is_signal and is_step(other, "mu", "V") else weight
             if term is not node:
                 yield Change(Kind.EXTRA, weight, _PLUS, (node, term), node + term, (role, key))
-                yield Change(Kind.EXTRA, weight, _MINUS, (node, term), node - term, (role, key))
+                yield Change(Kind.EXTRA, as_baseline, _MINUS, (node, term), node - term, (role, key))
         if is_kin and scene.shape(node) and other is not node:
             yield instead(Kind.EXTRA, ODD, node, other - node, role)
 
@@ -87,6 +95,8 @@ def misread(scene: Scene, node: Term) -> Changes:
     size = scene.shape(node)
     if is_step(node, "pi") or family(node) in ("gamma", "alpha"):
         yield instead(Kind.QUANTITY, USUAL, node, 1 - node, "rest")
+    for number in _OFTEN_SET.get(family(node), ()) if not size else ():
+        yield Change(Kind.QUANTITY, ODD, "You took {0} as {1}.", (node, usual := Constant(number)), usual, number)
     yield Change(Kind.POWER, USUAL if not size else RARE, "You squared {0}.", (node,), node**2)
     if not size:
         yield Change(Kind.POWER, RARE, "You took the root of {0}.", (node,), Sqrt(node))
@@ -130,7 +140,7 @@ def rearranged(scene: Scene, node: Term, name: Term) -> Changes:
             Kind.QUANTITY, USUAL if len(rows) > 2 else RARE, f"You used {which} for every {noun}.", *[row] * len(rows)
         )
         if family(node) == "x" and not size[1:]:
-            yield change(Kind.FACTOR, ODD, f"You took {which} as 1.", *before, as_term(1), *after)
+            yield change(Kind.FACTOR, ODD if at else USUAL, f"You took {which} as 1.", *before, as_term(1), *after)
         if len(rows) > 2:
             yield change(
                 Kind.TERM, ODD, f"You used only {which}.", *(each if each is row else 0 * each for each in rows)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pgcalc.marking import changed_values as values
 from pgcalc.marking.changed_operations import of_operation
-from pgcalc.marking.changes import COMMON, ODD, RARE, SHORT, Change, Changes, Kind, instead
-from pgcalc.marking.formulas import filled, is_difference, is_step, operands, replaced, rewritten, walk
+from pgcalc.marking.changes import COMMON, ODD, RARE, SHORT, Change, Changes, Kind
+from pgcalc.marking.confusions import confusions
+from pgcalc.marking.formulas import filled, operands, replaced, rewritten, walk
 from pgcalc.marking.scene import Scene
-from pgcalc.methods.gaussian import log_sigma_slope
 from pgcalc.working.scalars import ZERO
 from pgcalc.working.steps import Step
 from pgcalc.working.terms import Constant, Exp, Ln, Product, Quantity, Quotient, Sum, Term
@@ -19,7 +19,7 @@ def edits(scene: Scene, is_answer: bool) -> Iterator[tuple[str, Change]]:
     nodes = list(dict.fromkeys(walk(formula, scene.written)))[: 5 * SHORT]
     outside = {part: node for node in nodes if node not in scene.written for part in operands(node)}
     for place, node in enumerate(nodes):
-        found = [*_of_part(scene, node, outside.get(node)), *_confused(scene, node)]
+        found = [*_of_part(scene, node, outside.get(node)), *confusions(scene, node)]
         if node is formula:
             found += [*_exchanged(scene, node), *(_of_answer(scene, node) if is_answer else ())]
         for change in found:
@@ -47,21 +47,6 @@ def _of_part(scene: Scene, node: Term, outside: Term | None) -> Changes:
         yield from values.extra_factors(scene, node)
     if not isinstance(outside, Sum):
         yield from values.extra_terms(scene, node)
-
-
-def _confused(scene: Scene, node: Term) -> Changes:
-    """A score's slope is given by a neighbouring formula."""
-    if scene.step.kind == "factor" and isinstance(node, Quotient) and node is scene.opened(scene.step):
-        deviation, variance = node.parts
-        exponent = deviation**2 / (2 * variance)
-        slopes = [-exponent, exponent, log_sigma_slope(deviation, variance)]
-    elif is_difference(node) and is_step(node.parts[1], "pi") and scene.shape(node):
-        taken, pi = node.parts
-        slopes = [pi, taken * Ln(pi), taken / pi, (2 * taken - 1) * (1 - pi), (2 * taken - 1) * pi]
-    else:
-        return
-    for role, slope in enumerate(slopes):
-        yield instead(Kind.OPERATION, COMMON, node, slope, ("confused", role))
 
 
 def _exchanged(scene: Scene, formula: Term) -> Changes:

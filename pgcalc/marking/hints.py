@@ -27,9 +27,11 @@ _PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss"
 def _names(diagnosis: Diagnosis, terms: Sequence[Term]) -> list[str]:
     """Two that share a symbol, as π does at two times, are told apart by their ids or values."""
     symbols = list(map(diagnosis.route.formulas.symbol, terms))
-    if len(set(terms)) == len(set(symbols)):
-        return symbols
-    return [term.id if isinstance(term, Step) else Notation()(term.evaluate({})) for term in terms]
+    shared = list(dict(zip(terms, symbols, strict=True)).values())
+    return [
+        symbol if shared.count(symbol) == 1 else term.id if isinstance(term, Step) else Notation()(term.evaluate({}))
+        for term, symbol in zip(terms, symbols, strict=True)
+    ]
 
 
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:

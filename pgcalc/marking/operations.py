@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from pgcalc.marking.bounds import Polynomial, Span, bounded
+from pgcalc.marking.bounds import Habit, Polynomial, Span, bounded
 from pgcalc.marking.formulas import with_parts
 from pgcalc.working import arrays
 from pgcalc.working.arrays import Value, combine, each
@@ -18,8 +18,7 @@ from pgcalc.working.scalars import UNKNOWNS, Scalar, is_symbolic, unknowns_in
 from pgcalc.working.terms import Constant, Function, Power, Product, Quotient, Sum, Term
 from pgcalc.working.vector_terms import Combination, Dot, Entry, Flat, Mean, Outer, Stack, Total
 
-Carry: TypeAlias = Callable[[Any], Any] | None
-Operation: TypeAlias = Any  # a function of the term, the way to carry, and its operands' values
+Operation: TypeAlias = Any  # a function of the term, the habit of rounding, and its operands' values
 _ON_FLOATS: dict[str, Callable[[float], float]] = {"exp": math.exp, "ln": math.log, "sqrt": math.sqrt}
 _times = partial(combine, mul)
 _STAND_INS = dict(zip(UNKNOWNS.values(), (0.3719, 0.8263, 1.5427), strict=False))
@@ -36,34 +35,34 @@ def rough(a: Scalar) -> float:
     return float(decimal(a))
 
 
-def _sum(term: Sum, carry: Carry, first: Value, *rest: Value) -> Value:
+def _sum(term: Sum, habit: Habit | None, first: Value, *rest: Value) -> Value:
     value = each(neg, first) if term.negated[0] else first
     for at, entry in enumerate(rest, 1):
         value = combine(sub if term.negated[at] else add, value, entry)
     return value
 
 
-def _sum_of_products(carry: Carry, left: Iterable[Any], right: Iterable[Any]) -> Any:
+def _sum_of_products(habit: Habit | None, left: Iterable[Any], right: Iterable[Any]) -> Any:
     products = map(mul, left, right)
-    return reduce(add, map(carry, products) if carry else products)
+    return reduce(add, map(habit.carry, products) if habit else products)
 
 
-def _dot(term: Term, carry: Carry, weights: Value, features: Value) -> Value:
+def _dot(term: Term, habit: Habit | None, weights: Value, features: Value) -> Value:
     if type(features[0]) is tuple:
         weights, features = features, weights
     if type(weights[0]) is tuple:
-        return tuple([_sum_of_products(carry, row, features) for row in weights])
-    return _sum_of_products(carry, weights, features)
+        return tuple([_sum_of_products(habit, row, features) for row in weights])
+    return _sum_of_products(habit, weights, features)
 
 
-def _mean(term: Term, carry: Carry, chances: Value, outcomes: Value) -> Value:
+def _mean(term: Term, habit: Habit | None, chances: Value, outcomes: Value) -> Value:
     columns = zip(*map(arrays.entries, outcomes), strict=True)
-    return arrays.shaped_like(outcomes[0], [_sum_of_products(carry, chances, column) for column in columns])
+    return arrays.shaped_like(outcomes[0], [_sum_of_products(habit, chances, column) for column in columns])
 
 
-def _function(term: Function, carry: Carry, argument: Value) -> Value:
+def _function(term: Function, habit: Habit | None, argument: Value) -> Value:
     if term.name not in _ON_FLOATS:
-        return _at_corners(term, carry, argument)
+        return _at_corners(term, habit, argument)
 
     def apply(a: Any) -> Any:
         if type(a) is Polynomial:
@@ -73,7 +72,7 @@ def _function(term: Function, carry: Carry, argument: Value) -> Value:
     return each(apply, argument)
 
 
-def shares(term: Term, carry: Carry, powers: Value, total: Any) -> Value:
+def shares(term: Term, habit: Habit | None, powers: Value, total: Any) -> Value:
     """Each entry over the sum of them all. It is at the same end of its span in both places, which keeps π narrow."""
     if type(total) is not Span or any(power.low < 0 for power in powers):
         return tuple([power / total for power in powers])
@@ -83,14 +82,15 @@ def shares(term: Term, carry: Carry, powers: Value, total: Any) -> Value:
     def share(power: Span) -> Span:
         low, high = Span(power.low, power.low), Span(power.high, power.high)
         most, least = Span(unrounded.high, unrounded.high) - high + low, Span(unrounded.low, unrounded.low) - low + high
-        if carry:
-            most, least = carry(most), carry(least)
+        if habit:  # the total may be rounded furthest for a power between the ends
+            most, least = habit.loosened(most), habit.loosened(least)
         return Span((low / most).low, (high / least).high)
 
-    return tuple(map(share, powers))
+    ends = zip(map(share, powers), powers, strict=True)
+    return tuple([span.within(power / total) for span, power in ends])
 
 
-def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
+def _at_corners(term: Term, habit: Habit | None, *values: Value) -> Value:
     """Any other term works itself out exactly, with each operand at one end of its span and then the other."""
 
     def exact(end: str, a: Any) -> Scalar:
@@ -115,18 +115,18 @@ def _at_corners(term: Term, carry: Carry, *values: Value) -> Value:
 # By the method that evaluates a term, so that a subclass which only prints differently is covered too.
 _OPERATIONS: dict[Any, Operation] = {
     Sum.evaluate: _sum,
-    Product.evaluate: lambda term, carry, *factors: reduce(_times, factors),
-    Quotient.evaluate: lambda term, carry, top, bottom: combine(truediv, top, bottom),
-    Power.evaluate: lambda term, carry, base: each(lambda a: a**term.exponent, base),
+    Product.evaluate: lambda term, habit, *factors: reduce(_times, factors),
+    Quotient.evaluate: lambda term, habit, top, bottom: combine(truediv, top, bottom),
+    Power.evaluate: lambda term, habit, base: each(lambda a: a**term.exponent, base),
     Function.evaluate: _function,
-    Total.evaluate: lambda term, carry, vector: reduce(partial(combine, add), vector),
-    Stack.evaluate: lambda term, carry, *entries: entries,
-    Entry.evaluate: lambda term, carry, array: array[term.index],
+    Total.evaluate: lambda term, habit, vector: reduce(partial(combine, add), vector),
+    Stack.evaluate: lambda term, habit, *entries: entries,
+    Entry.evaluate: lambda term, habit, array: array[term.index],
     Dot.evaluate: _dot,
-    Outer.evaluate: lambda term, carry, column, row: tuple([tuple([a * b for b in row]) for a in column]),
+    Outer.evaluate: lambda term, habit, column, row: tuple([tuple([a * b for b in row]) for a in column]),
     Mean.evaluate: _mean,
-    Combination.evaluate: lambda term, carry, rows, weights: _mean(term, carry, weights, rows),
-    Flat.evaluate: lambda term, carry, array: tuple(arrays.entries(array)),
+    Combination.evaluate: lambda term, habit, rows, weights: _mean(term, habit, weights, rows),
+    Flat.evaluate: lambda term, habit, array: tuple(arrays.entries(array)),
 }
 
 

@@ -120,14 +120,13 @@ class Replay:
 
     def bounds(self, lines: list[Line], paper: Paper, habit: Habit | None) -> Values | None:
         """The span of each line. Any of them but the last may have been rounded, as coarsely as the habit."""
-        carry = habit.carry if habit else None
         values: Values = {}
         result = lines[-1].parts
         try:
             for node, operate, parts in lines:
                 if operate:
-                    value = operate(node, carry, *[values[part] for part in parts])
-                    value = arrays.each(carry, value) if carry and node not in result else value
+                    value = operate(node, habit, *[values[part] for part in parts])
+                    value = arrays.each(habit.carry, value) if habit and node not in result else value
                 elif parts:
                     value = values[parts[0]]
                 else:

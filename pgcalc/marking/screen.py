@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _OFTEN = 4  # uses, after which compiling pays
 _MOST_NUMBERS = 80
+_UNSEARCHED = 600  # the weight of the slips that no edit gives
 
 # For each entry of a step, what each variant gives: nan where it is undefined.
 Estimates: TypeAlias = list[list[Any]]
@@ -61,7 +62,7 @@ class Screen:
         """For searched variants, each one's key and its share of the slips that are made."""
         if not self._shared.slips:
             weights = [(variant.slip.key, variant.change.weight) for variant in self.variants if variant.change]
-            total = sum(weight for _, weight in weights)
+            total = _UNSEARCHED + sum(weight for _, weight in weights)
             self._shared.slips = [(key, weight / total) for key, weight in weights]
         return self._shared.slips
 

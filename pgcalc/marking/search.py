@@ -13,8 +13,8 @@ from pgcalc.working import arrays
 
 MOST_SLIPS = 3
 # The odds on a slip, against a stray number, at which it is offered and at which it is stated.
-_PERHAPS, _SURELY = 4.5, 60
-_FAR_OFF = 3.0  # an answer that is out by half its size comes of arithmetic this many times less often
+_PERHAPS, _SURELY = 5, 50
+_FAR_OFF = 4.0  # an answer that is out by half its size comes of arithmetic this many times less often
 _IN_PART = 0.1  # how much rarer a slip is in some entries only
 _SECOND_ENTRY = 6  # a stray error moves its entries much alike, so a second one that agrees shows less than the first
 # Where more than a few edits as common as this one give values close by, they may cover only this share of the numbers.

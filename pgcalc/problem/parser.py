@@ -57,7 +57,7 @@ class _Parser(Cursor):
         if self.next.kind == closer:
             self.fail(f"{quoted(self.text)} holds no number. {FORMS}")
         rows: list[list[Node]] = [[]]
-        separators = set()
+        separators: set[str] = set()
         before = most = self.operations
         while True:
             self.operations = before  # the limit is on each entry

@@ -225,7 +225,7 @@ def test_a_long_loss_is_searched_in_its_totals_and_not_in_single_rows():
     assert wrong(problem, {"loss": loss}, tolerance=1e-6)["loss"]["slips"]
     solution = pgcalc.solve(None, problem)
     route = Key(solution.working).route(solution.working.steps["loss"])
-    assert {variant.at.place.t for variant in route.searched.variants} == {None}
+    assert {variant.steps[0].place.t for variant in route.searched.variants} == {None}
 
 
 @pytest.mark.parametrize("text", ["[2, 2, 5]", '{"G": [2, 2, 5]}', "2\n2\n5\n", '{\n "G": [\n 2,\n 2,\n 5\n ]\n}'])

@@ -20,6 +20,9 @@ CRITIC |= {"w": "0.37,0.21", "gamma": 0.9, "alpha": 0.1, "alpha-w": 0.25}
 SIGMOID = {"find": "grad-logpi", "policy": "sigmoid", "theta": "ln(3),0", "x": "1,2", "actions": "a,b"}
 EPISODE = {"find": "update", "episode": "left,-0.3,1,right,0.6,2,terminal", "gamma": 0.5, "alpha": 0.01}
 PPO = {"find": "loss", "probs": "0.47,0.21", "old-probs": "0.33,0.29", "advantages": "1.7,-0.9", "clip": 0.2}
+WALK = {"find": "update", "actions": "a,b", "theta": "0.3,-0.4;-0.2,0.3", "gamma": 0.7, "alpha": 0.1}
+WALK |= {"features": {"p": [1, 0.4], "q": [0.6, 2]}, "episode": "p,a,2,q,b,5,terminal"}
+BASELINED = WALK | {"baseline": 1.3}
 
 # In CRITIC, V = 0.79, V′ = 1.32 and δ = 1.698.
 UNLISTED = [
@@ -51,8 +54,13 @@ UNLISTED = [
     ("rearranged", CRITIC, "theta_new=0.5807,0.0193;-0.0387,0.2387", "the columns of Δθ for its rows"),
     # -0.23²/0.18, from ln π itself.
     ("wrong-operation", LANE, "factor=-0.2939", "-(a - μ)²/(2 σ²)"),
+    ("wrong-quantity", LANE | {"sigma": 0.35}, "factor=5.750", "You took σ as 0.2"),
+    # G₀ = 5.5, and 2 + (0.7)(1.3) - 1.3 is 1.61.
+    ("wrong-operation", BASELINED, "advantage_0=1.610", "R₁ + γ b - b"),
+    # h = [0.14, 0.48], with the second from the other state's features.
+    ("wrong-quantity", BASELINED, "pi_0=0.4158,0.5842", "[0.6, 2] in place of [1, 0.4] for entry 2 of h"),
     ("wrong-operation", PPO, "ratio_0=1.1503", "e^(π - π_old)"),
-    ("wrong-operation", PPO, "surrogate_1=-1.080", "(1 + ε) Â₁"),
+    ("wrong-operation", PPO, "surrogate_1=-1.080", "You took 1 + ε for r₁"),
 ]
 
 
@@ -88,9 +96,7 @@ def test_a_rare_edit_needs_more_digits_than_a_common_one():
 
 
 def test_one_quantity_at_two_times_is_told_apart():
-    problem = {"find": "update", "actions": "a,b", "theta": "0.3,-0.4;-0.2,0.3", "gamma": 0.7, "alpha": 0.1}
-    problem |= {"features": {"p": [1, 0.4], "q": [0.6, 2]}, "episode": "p,a,2,q,b,5,terminal"}
-    hint = marks(problem, "pi_0=0.5548,0.4452", "pi_1=0.5548,0.4452")["pi_1"]["hint"]
+    hint = marks(WALK, "pi_0=0.5548,0.4452", "pi_1=0.5548,0.4452")["pi_1"]["hint"]
     assert "pi_0 in place of pi_1" in hint
 
 

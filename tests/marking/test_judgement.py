@@ -3,7 +3,7 @@
 import math
 import random
 import struct
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
 import pytest
 from hypothesis import given
@@ -175,3 +175,18 @@ def test_under_places_an_expression_or_too_few_places_is_wrong_but_no_slip():
     for answer in ("pi[a]=e/(1+e)", "pi[a]=0.73"):
         (mark,) = marks(ARMS, answer, places=4).values()
         assert (mark["verdict"], mark["slips"]) == ("wrong", []) and "4 places" in mark["hint"]
+
+
+def test_a_total_of_exponentials_that_is_a_tie_may_be_rounded_up():
+    # To four figures they are 0.6128 and 0.6837, and their sum of 1.2965 is carried as 1.297.
+    problem = {"find": "policy", "theta": "0.47666,-0.41167;-0.57666,0.01167", "x": "0.7,2"}
+    assert verdicts(problem, "pi=0.4725,0.5271") == ["rounding"]
+
+
+@given(st.lists(st.integers(-2000, 2000), min_size=2, max_size=3), st.sampled_from([ROUND_HALF_UP, ROUND_DOWN]))
+def test_a_softmax_carried_to_four_figures_throughout_passes(preferences, rounding):
+    four = Context(prec=4, rounding=rounding)
+    powers = [four.plus(Decimal(math.exp(h / 10_000))) for h in preferences]
+    chances = [f"{four.divide(power, four.plus(sum(powers))):.4f}" for power in powers]
+    problem = {"find": "policy", "preferences": [h / 10_000 for h in preferences]}
+    assert verdicts(problem, f"pi={','.join(chances)}")[0] in ("correct", "rounding")
