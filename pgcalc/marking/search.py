@@ -13,7 +13,7 @@ from pgcalc.working import arrays
 
 MOST_SLIPS = 3
 # The odds on a slip, against a stray number, at which it is offered and at which it is stated.
-_PERHAPS, _SURELY = 5, 50
+_PERHAPS, _SURELY = 4, 50
 _FAR_OFF = 4.0  # an answer that is out by half its size comes of arithmetic this many times less often
 _IN_PART = 0.1  # how much rarer a slip is in some entries only
 _SECOND_ENTRY = 6  # a stray error moves its entries much alike, so a second one that agrees shows less than the first
