@@ -140,6 +140,8 @@ def _of_dot(scene: Scene, node: Term) -> Changes:
         terms = Product(*(Entry("", left * right, at) for at in range(size)))
         yield Change(Kind.OPERATION, ODD, _USUAL_SWAPS["×+"], node.parts, Total(left + right))
         yield Change(Kind.OPERATION, ODD, "You multiplied the terms of {0}, which are added.", (node,), terms)
+        yield Change(Kind.OPERATION, USUAL, "You averaged the entries of {0}.", (left,), Total(left) / size)
+        yield Change(Kind.OPERATION, ODD, "You averaged the terms of {0}.", (node,), node / size)
         return
     yield from _of_one_row(scene, node)
     if scene.shape(left) == (size, size):

@@ -59,6 +59,7 @@ UNLISTED = [
     ("wrong-operation", BASELINED, "advantage_0=1.610", "R₁ + γ b - b"),
     # h = [0.14, 0.48], with the second from the other state's features.
     ("wrong-quantity", BASELINED, "pi_0=0.4158,0.5842", "[0.6, 2] in place of [1, 0.4] for entry 2 of h"),
+    ("wrong-operation", LANE | {"theta": "-0.5,0.1,0.5"}, "mu=0.0333", "You averaged the entries of θ"),
     ("wrong-operation", PPO, "ratio_0=1.1503", "e^(π - π_old)"),
     ("wrong-operation", PPO, "surrogate_1=-1.080", "You took 1 + ε for r₁"),
 ]
