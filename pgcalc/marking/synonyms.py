@@ -13,7 +13,7 @@ theta θ parameter parameters param params | w ω omega | weight weights wt | mu
 | V v value values val vf | b baseline | Q q | delta δ td tde error errors err deltas
 | target targets y | action a | advantage advantages adv Â A gae a | action A
 | alpha α lr rate size stepsize | beta β | eta η
-| gamma γ discount | lambda λ lam | deviation deviations dev diff difference residual gap centred centered
+| gamma γ discount | lambda λ lam | decay fade | deviation deviations dev diff difference residual gap centred centered
 | factor coefficient coeff coef scalar | standardised standardized normalised normalized norm whitened z
 | surrogate surrogates surr | clip clipped clipping clamp clamped | unclipped cpi | min minimum smaller
 | actor pg | critic | J objective obj | L | loss losses L | bonus penalty | kl divergence | square squares squared sq
@@ -66,6 +66,7 @@ PHRASES = [
 # Kinds of quantity; the words that a name for them needs; those that it may also have. Earlier rows come first.
 # A name with ? means different things to different people, so by itself it fails nobody whose results are right.
 MEANINGS = """
+decay ?                  | trace decay    | factor lambda
 theta_trace              | trace theta    | actor
 w_trace                  | trace w        | critic
 theta_trace              | trace actor    |
@@ -129,6 +130,7 @@ alpha_w step_size        | beta           | critic
 alpha step_size          | alpha          | theta actor change pi
 alpha log_sigma step_size ? | eta         |
 gamma                    | gamma          | factor
+decay ?                  | decay          | factor trace lambda
 deviation centered ?     | deviation      | action mu
 factor ?                 | factor         | score
 ratio                    | ratio          | pi reward theta weight

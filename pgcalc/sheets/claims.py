@@ -1,7 +1,7 @@
 """What a statement claims: a value, and the quantities that it may be the value of."""
 
 from pgcalc.marking.names import StepNames
-from pgcalc.sheets.candidates import STRAINED
+from pgcalc.sheets.candidates import STRAINED, Candidate
 from pgcalc.sheets.catalogue import Catalogue
 from pgcalc.sheets.formulas import Formulas
 from pgcalc.sheets.labels import Label
@@ -40,6 +40,14 @@ class Claim:
         # It only gives a value to one of pgcalc's own names, and so leaves nothing to interpret.
         stands_out = statement.is_alone or self.label in names.working.steps
         self.is_answer = label.exact and not label.loose and len(self.right_sides) == 1 and stands_out
+
+    @property
+    def topic(self) -> list[Candidate]:
+        """What the words before it on its line name, as in "Score for σ: …"."""
+        catalogue, statement = self.formulas.catalogue, self.statement
+        name = catalogue.vocabulary.read(statement.context) if statement.context != statement.title else None
+        found = catalogue.named(name, self.when, self.formulas.about, self.value.shape) if name and self.value else []
+        return [each for each in found if each.cost < STRAINED]
 
     def _value(self) -> Side | None:
         """The last side that comes to numbers, if need be with the problem's own put in for its names."""

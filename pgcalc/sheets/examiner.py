@@ -58,13 +58,14 @@ class Examiner:
         # Where only the arithmetic goes wrong, it is the working that shows what was meant.
         shown = claim.numeric[0] if claim.is_worked and self.numbers.false_step(claim, strictly=False) else value
         ways = ((claim.likely, shown), (claim.likely, value), (claim.candidates, value))
-        if fitting := next(filter(None, (self._fitting(*way) for way in ways if way[1].shape == value.shape)), None):
+        fitting = next(filter(None, (self._fitting(claim, *way) for way in ways if way[1].shape == value.shape)), None)
+        if fitting := self._result_attempted(claim, value, fitting) or fitting:
             return self._judged(claim, value, fitting)
         if not claim.is_named:
             return self._unnamed(claim, value)
         # It may be another quantity, rightly worked, under a name that this student uses differently.
-        elsewhere = any(each.is_worked for each in self.numbers.places_of(value))
         meant = self.meant(claim)
+        elsewhere = self.numbers.is_another(value, meant)
         concludes = claim.statement.is_last and not self.is_answered(meant)
         is_near = claim.statement.is_alone and distance(meant.numbers, value.numbers) < 0.5
         is_a_result = meant.item.step in self.marker.working.results and (concludes or is_near)
@@ -81,7 +82,20 @@ class Examiner:
         hint = f"{value.text} belongs to this problem, but it is not the problem's {claim.label}."
         return Finding(claim, "skipped", hint, doubted=True)
 
-    def _fitting(self, candidates: list[Candidate], value: Side) -> Candidate | None:
+    def _result_attempted(self, claim: Claim, value: Side, fitting: Candidate | None) -> Candidate | None:
+        """Nobody ends by working out again a value that they have already. Such a line is an attempt at the result."""
+        results = self.marker.working.results
+        is_repeat = all(abs(number) in self.numbers.own for number in value.numbers)
+        if not (claim.statement.is_last and claim.is_named and claim.is_worked and is_repeat):
+            return None
+        if fitting and not self.is_answered(fitting) and fitting.item.episode == claim.when.episode:
+            is_timed = fitting.item.t is not None or fitting.item.episode
+            if not is_timed or fitting.item.step in results:
+                return None
+        waiting = (each for each in claim.candidates if each.item.step in results and not self.is_answered(each))
+        return next((each for each in waiting if each.item.t is None and not each.item.episode), None)
+
+    def _fitting(self, claim: Claim, candidates: list[Candidate], value: Side) -> Candidate | None:
         """The reading under which the value earns its mark."""
         by_value = sorted(
             candidates,
@@ -90,7 +104,12 @@ class Examiner:
         tried = [each for each in by_value[:_TRIED] if distance(each.numbers, value.numbers) < 0.2]
         if self.numbers.errors:
             tried += sorted(candidates, key=lambda each: (each.cost // 2, self.is_answered(each)))[: 3 * _TRIED]
-        return next((each for each in dict.fromkeys(tried) if self._fits(each, value)), None)
+        return next(
+            (each for each in dict.fromkeys(tried) if self._fits(each, self._as_meant(claim, value, each))), None
+        )
+
+    def _as_meant(self, claim: Claim, value: Side, meant: Candidate) -> Side:
+        return value.exact() if self.numbers.is_unrounded(claim, meant) else value
 
     def _fits(self, candidate: Candidate, value: Side) -> bool:
         """Nothing is carried in copying a given, so 0.502 is no way to write 0.5."""
@@ -115,7 +134,7 @@ class Examiner:
             repeated = (each.item.t is not None or bool(each.item.episode)) and self.is_answered(each)
             return (
                 (each.item.step.before is None) == begun,
-                each.cost + (0 if each.moves else 2),
+                each.cost + (0 if each.moves else 2) + (2 if repeated and claim.is_worked else 0),
                 repeated,
                 claim.statement.is_last and (bool(each.item.episode) or each.item.step not in results),
                 likeness(claim, each) < 0.6,
@@ -126,7 +145,7 @@ class Examiner:
         return min(claim.likely, key=unlikeliness)
 
     def _judged(self, claim: Claim, value: Side, meant: Candidate) -> Finding:
-        marks = self._in_turn(meant.answers(value.exact() if self.numbers.is_unrounded(claim, meant) else value))
+        marks = self._in_turn(meant.answers(self._as_meant(claim, value, meant)))
         mark, *others = marks = sorted(marks, key=lambda mark: WORST_FIRST.index(mark.verdict))
         if false := self.numbers.false_step(claim, strictly=mark.verdict == "wrong"):
             mark = mark if mark.earns else Mark(mark.answer, "wrong", false[1:])
@@ -198,7 +217,7 @@ class Examiner:
             ]
         # A lone short number may match by chance, so it is not taken as their value for a step.
         telling = claim.is_worked or len("".join(map(str, value.written)).strip("0.")) > 1
-        if telling and (fitting := self._fitting(readings, value)):
+        if telling and (fitting := self._fitting(claim, readings, value)):
             return self._judged(claim, value, fitting._replace(cost=STRAINED if doubted else 0))
         return Finding(claim, "correct", doubted=doubted) if found else self._unplaced(claim, value)
 

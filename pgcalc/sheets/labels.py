@@ -26,7 +26,7 @@ _WITHIN_A_NAME = re.compile(
 )
 _ARITHMETIC = re.compile(
     r"[+*·×²³]|(?:ᵀ|\^T) ?\w|(?<![a-z]{2})-|-(?![a-z]{2})|/(?! ?\(?[d∂])|\^\d|\d\.\d|\\frac(?!\{[d∂])"
-    r"|⁻¹|^(?:π|pi?)\S* ?(?:ln|log)"
+    r"|⁻¹|^A ?∇|^(?:π|pi?)\S* ?(?:ln|log)"
 )
 
 

@@ -51,7 +51,7 @@ _LAYOUT = [
         (r"^[# ]*\d\.\d\.? (?=[A-Z][A-Za-z])", ""),
         (r"w\.r\.t\.?", "wrt"),
         # Code, where a comment may give the line's value.
-        (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()", ""),
+        (r"\b(?:np|numpy|math|torch)\.(?:array|tensor)?|\b(?:array|tensor|float64)(?=\()|\bc(?=\([-\d.]+,)", ""),
         (r"\.(?:round|mean|sum|std|exp|item|detach)\(\d?\)", ""),
         (r"(?<=\)), ?\d(?=\)$)|(?<=\d)(?:\.\.\.|…)(?!\.)", ""),
         (rf"^(?![^=\n]*= *{_NUMBERS}[#%/])(.*\S)[ \t]{{1,9}}(?:#|%|//) *(?:[=≈~]|[-=]>)? ?(?={_NUMBERS}$)", r"\1 = "),
@@ -81,6 +81,7 @@ _LAYOUT = [
         (rf"(?<![\d|] )(?<!\|)\|({_ROW})\| *$", r"[\1]"),
         (rf"(?<== )(\[{_ROW}\](?:\n *\[{_ROW}\])+)$", r"[\1]"),  # a matrix drawn row under row
         (r"(?:[~=:] ?)?\bN\(([^()\n,]*),([^()\n]*)\)", r" from a normal with \1 and with \2"),
+        (r"\b(?:lower|smaller|lesser|min(?:imum)?) of ([-\d.×*·() ]+) and ([-\d.×*·() ]+)(?= =)", r"min(\1, \2)"),
         (r"(?<=\d),? and (?=-?\d*\.?\d+(?:\.?$|[,.;:] |\)| respectively))", ", "),
         (r"\bdiag ?\(([-\d./]+), ?([-\d./]+)\)", r"[[\1, 0], [0, \2]]"),
         (r"\bσ(?=\(-?\d*\.\d+\))", "sigmoid"),

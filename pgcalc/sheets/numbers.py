@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from itertools import pairwise
+from itertools import count, pairwise
 
 from pgcalc.marking.answers import Answer
 from pgcalc.marking.bounds import Span
@@ -54,10 +54,13 @@ def _mendings(written: list[float], right: list[float]) -> dict[float, float]:
     }
 
 
-def _mended(side: Side, errors: Mapping[float, float | None]) -> list[float]:
+def _mended(side: Side, errors: Mapping[float, float | None], only: int | None = None) -> list[float]:
+    """With every wrong number put right, or `only` the one that comes at this place among them."""
+    places = count()
+
     def mended(digits: Decimal) -> Span:
         right = errors.get(float(digits))
-        number = digits if right is None else Decimal(right)
+        number = digits if right is None or only not in (None, next(places)) else Decimal(right)
         return Span(number, number)
 
     return [float(span.low) for span in side.spans(mended)]
@@ -126,10 +129,30 @@ class Numbers:
         near = self._near(side.numbers[at], side.entries[at].digits)
         return [each._replace(positions=(each.positions[0] - at,)) for each in near if each.positions[0] >= at]
 
+    def is_another(self, value: Side, meant: Candidate) -> bool:
+        """Whether it is the value of something that is worked out, and not just a rounding of what was meant."""
+        return any(each.is_worked and each.numbers != meant.numbers for each in self.places_of(value))
+
+    def is_solid(self, claim: Claim) -> bool:
+        """Whether it has the value of some quantity by no mere chance."""
+        return any(is_worked_as(claim, each) for side in claim.numeric[-1:] for each in self.places_of(side))
+
+    def has_reached(self, quantity: Candidate) -> bool:
+        """Whether they have rightly written its value, to three figures."""
+        telling = [own for own in self.own if float(f"{own:.2g}") != own]
+        return all(any(distance([own], [number]) < 0.003 for own in telling) for number in quantity.numbers)
+
     def is_stray(self, claim: Claim) -> bool:
         """Whether its value is no part of the problem, nor a harmless stage on the way to one."""
         harmless = claim.is_worked and claim.numeric[0].is_simple
-        return not harmless and not all(map(self.is_in_problem, claim.numeric[-1].written))
+        return not harmless and not all(map(self._is_nearly_in_problem, claim.numeric[-1].written))
+
+    def _is_nearly_in_problem(self, digits: Decimal) -> bool:
+        """A logarithm of a rounded number may be some way out in its last place."""
+        low, high = float(digits) * 0.997, float(digits) * 1.003
+        return self.is_in_problem(digits) or bool(
+            self.catalogue.valued(low, high) or self.catalogue.valued(-high, -low)
+        )
 
     def carries_error(self, claim: Claim) -> bool:
         return any(float(digits) in self.errors for side in claim.sides for digits in side.written)
@@ -139,10 +162,10 @@ class Numbers:
         if answer.step.kind == "pi" and not supposing and round(1 - _written(answer)[0], 12) in self.errors:
             return True  # what remains of 1
         errors = _mendings(_written(supposing), _right(supposing)) if supposing else self.errors
-        used = claim.numeric and any(float(digits) in errors for digits in claim.numeric[0].written)
-        return bool(used) and distance(_mended(claim.numeric[0], errors), _right(answer)) < (
-            0.003 if supposing else 0.01
-        )
+        used = sum(float(digits) in errors for side in claim.numeric[:1] for digits in side.written)
+        ways = [None, *range(used)] if 1 < used < 5 else [None]  # one number may stand for two things
+        mended = (_mended(claim.numeric[0], errors, only) for only in ways)
+        return bool(used) and any(distance(each, _right(answer)) < (0.003 if supposing else 0.01) for each in mended)
 
     def false_step(self, claim: Claim, strictly: bool) -> tuple[int, str] | None:
         """The line of the first side that the one before it does not come to, and why."""

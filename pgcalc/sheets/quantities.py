@@ -31,6 +31,7 @@ _POWERS = 7
 _NO_TIME = str.maketrans("", "", "₀₁₂₃₄₅₆₇₈₉")
 _NO_NAME = re.compile(r"[(/‖]|^Its|^Their")
 _COLUMNS = {key for key, given in GIVENS.items() if given.group == "Columns"}
+_DECAYS = [{"gamma", rate} for rate in ("lambda", "trace", "trace-w")]
 _BY_ACTION = ("pi", "log_pi", "preferences", "shifted", "exp", "q")
 _GIVEN_KINDS = {
     "return": "G", "values": "V", "value": "V", "next-value": "V_next", "rewards": "reward", "features": "x",
@@ -195,7 +196,9 @@ def _inside(marker: Marker, step: Step, state: str | None) -> Iterator[Item]:
             elif kind not in ("x", "V", "action", "baseline", "reward") and each.id not in _COLUMNS:
                 place = Place()
         elif isinstance(each.term, Power) and "sigma" in getattr(each.term.parts[0], "id", ""):
-            kind = "variance"
+            kind = "variance" if each.term.exponent == 2 else ""
+        elif {used.id for used in each.term.quantities()} in _DECAYS:
+            kind, place = "decay", Place()
         elif isinstance(each.term, Mean):
             kind = "expected"
         elif step.kind == "grad_logpi" and isinstance(each.term, Sum):

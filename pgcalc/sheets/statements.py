@@ -30,6 +30,8 @@ _NO_EQUALS = re.compile(
     r"\s+([-+\[(]*\.?\d[-+*/×·^\d.,;\[\]() ]*)"
 )
 _NAME_AND_EQUALS = re.compile(r"(?:[a-z] )?(?![xφ]|phi|ln|log|exp|sqrt)[^\W\d][\w'^]*(?:\([^()]*\))? ?=")
+_EXPONENTIAL = re.compile(r"(?:e\^|exp ?\()[^=\s]+ ?=?")
+_ENDS_A_LABEL = re.compile(r"(?:\d{1,3}|[\d.]+ ?%)(?= ?=)")  # the return from step 3 = …
 _HAS_VALUE = re.compile(r"(?<![\w^.])(?<![_^]\{)\.?\d|\d\.\d|[¼-¾⅐-⅞]|e\^")
 _IS = re.compile(
     r"(?:which |that )?(?:is|are|was|equals?|becomes?|comes (?:out )?(?:to|at)|works out (?:to|at|as)|stays|remains)"
@@ -98,6 +100,8 @@ class Passage:
                 kind = "remark" if self._is_remark(at, end) else "other"
             elif kind == "word" and self._is_mathematics(at, end):
                 kind = "other"
+            elif self.words and not self.expects and (label := _ENDS_A_LABEL.match(text, at)):
+                kind, end = "word", label.end()
             self._take(kind, at, end)
             at = end
         self._end_statement(at)
@@ -137,7 +141,8 @@ class Passage:
 
     def _beside_operator(self, at: int, end: int) -> bool:
         before, after = self.text[max(0, at - 9) : at].rstrip(), self.text[end : end + 9].lstrip()
-        dash = self.text[at:end].casefold() not in WORDS  # or else a minus sign
+        in_a_formula = self.statement.links and not has_value(self._open_link(at)) and after.startswith("=")
+        dash = self.text[at:end].casefold() not in WORDS and not in_a_formula  # or else a minus sign
         follows = self.start is not None and before.endswith(_OPERATOR) and not (dash and before.endswith(" -"))
         apart = re.match(r"[-+]\S", after) or (dash and re.match("- [a-z]{3}", after))
         return follows or (after.startswith(_OPERATOR) and not apart)
@@ -162,6 +167,8 @@ class Passage:
     def _introduces_a_value(self, at: int, end: int) -> bool:
         """Whether a colon or an arrow stands between a name and its value."""
         link = self._open_link(at)
+        if link[-1:].isdigit() and _ENDS_A_LABEL.match(self.text, end):  # G1:3 = …
+            return False
         is_name = link and not self.statement.links and not _PLAIN_NUMBER.fullmatch(link) and link[0] not in "[("
         return bool(self.words or is_name) and self._value_follows(end)
 
@@ -193,7 +200,8 @@ class Passage:
             return False
         if is_wide:
             return bool(re.match(rf"(?:[^\W\d]|[∇∂(])[^=≈←\n]*(?:{RELATION})", following))
-        return is_value and bool(_NAME_AND_EQUALS.match(following))
+        is_parallel = all(map(_EXPONENTIAL.match, (following, *(each.text for each in self.statement.links[-1:]))))
+        return is_value and bool(_NAME_AND_EQUALS.match(following) or (is_parallel and self.statement.links))
 
     def _begin_link(self, at: int) -> None:
         statement, words = self.statement, " ".join(self.words)
@@ -215,11 +223,13 @@ class Passage:
     def _begin_with_words(self, at: int) -> None:
         """A symbol that stands alone among words is one of them, as in "θ for left" or "∇ with respect to θ"."""
         statement, words = self.statement, self.words
-        if len(statement.links) == 1 and not statement.headed and not has_value(statement.links[0].text):
+        stands_alone = len(statement.links) == 1 and not statement.headed
+        if stands_alone and not has_value(statement.links[0].text):
             words = [statement.words, statement.links.pop().text, *words]
         self.words = []
         self._end_statement(at)
         self.statement.words = " ".join(words).strip()
+        self.statement.hedged = stands_alone and words in (["and"], ["or"])  # the lower of 2 and 3 = 2
 
     def _end_link(self, at: int) -> None:
         if self.start is not None:
@@ -234,7 +244,8 @@ class Passage:
         about = self.statement.words.casefold().split()[-1:] in (["for"], ["wrt"])
         self.statement.labelled |= about or relation in (":", "=>", "⇒")
         self.statement.role = self.statement.role or _ROLES.get(relation, "")
-        self.statement.hedged |= relation == "-="
+        is_range = relation == "~" and any(_PLAIN_NUMBER.fullmatch(each.text) for each in self.statement.links[-1:])
+        self.statement.hedged |= relation == "-=" or is_range
         self.words, self.expects = [], True
 
     def _end_statement(self, at: int) -> None:
@@ -250,6 +261,6 @@ class Passage:
             statement.ends_its_line = not self.depth and not self.text[at:].strip(" .")
             statement.when, statement.title = self.when, self.title
             self.statements.append(statement)
-        said = " ".join(self.words) or (statement.links[0].text if len(statement.links) == 1 else "")
+        said = " ".join(self.words) or (f"{statement.words} {links[0].text}".strip() if len(links) == 1 else "")
         self.statement = Statement(context=said if said and not has_value(said) else statement.context)
         self.words, self.expects = [], False
