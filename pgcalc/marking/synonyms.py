@@ -13,7 +13,7 @@ theta θ parameter parameters param params | w ω omega | weight weights wt | mu
 | V v value values val vf | b baseline | Q q | delta δ td tde error errors err deltas
 | target targets y | action a | advantage advantages adv Â A gae a | action A
 | alpha α lr rate size stepsize | beta β | eta η
-| gamma γ discount | lambda λ lam | decay fade | deviation deviations dev diff difference residual gap centred centered
+| gamma γ discount | lambda λ lam | decay fade | epsilon ε eps | deviation deviations dev diff difference residual gap centred centered
 | factor coefficient coeff coef scalar | standardised standardized normalised normalized norm whitened z
 | surrogate surrogates surr | clip clipped clipping clamp clamped | unclipped cpi | min minimum smaller
 | actor pg | critic | J objective obj | L | loss losses L | bonus penalty | kl divergence | square squares squared sq
@@ -129,6 +129,7 @@ alpha_w                  | alpha critic   | change w
 alpha_w step_size        | beta           | critic
 alpha step_size          | alpha          | theta actor change pi
 alpha log_sigma step_size ? | eta         |
+clip                     | epsilon        | clip
 gamma                    | gamma          | factor
 decay ?                  | decay          | factor trace lambda
 deviation centered ?     | deviation      | action mu

@@ -53,7 +53,7 @@ class Examiner:
         if claim in self.blamed:
             if meant := self.blamed[claim]:
                 return self._judged(claim, value, meant)
-            hint = f"Nothing in this problem comes to {value.text}, and a later line uses it."
+            hint = f"Nothing in this problem comes to {value.text}, and the working goes wrong after it."
             return Finding(claim, "wrong", hint, line=next(iter(claim.numeric), value).line)
         # Where only the arithmetic goes wrong, it is the working that shows what was meant.
         shown = claim.numeric[0] if claim.is_worked and self.numbers.false_step(claim, strictly=False) else value
@@ -86,7 +86,7 @@ class Examiner:
         """Nobody ends by working out again a value that they have already. Such a line is an attempt at the result."""
         results = self.marker.working.results
         is_repeat = all(abs(number) in self.numbers.own for number in value.numbers)
-        if not (claim.statement.is_last and claim.is_named and claim.is_worked and is_repeat):
+        if not (claim.statement.is_last and claim.is_named and is_repeat):
             return None
         if fitting and not self.is_answered(fitting) and fitting.item.episode == claim.when.episode:
             is_timed = fitting.item.t is not None or fitting.item.episode

@@ -81,7 +81,8 @@ class _Trace:
 
     def _is_loose_operand(self, finding: Finding) -> bool:
         claim = finding.claim
-        is_placed = claim.is_named or any(mark.answer.step.id in self.behind for mark in finding.marks)
+        is_as_named = bool(finding.marks) and any(each.item.kind for each in claim.likely)
+        is_placed = is_as_named or any(mark.answer.step.id in self.behind for mark in finding.marks)
         if not (self.wrong.claim.is_worked and claim.numeric) or (is_placed and not finding.doubted):
             return False
         written = {digits for digits in claim.numeric[-1].written if digits}
@@ -105,14 +106,20 @@ class _Trace:
         feeds, unknown = bool(self.used.intersection(value.written)), not self.numbers.places_of(value)
         is_behind = bool(meant and meant.item.step.id in self.behind)
         if meant and finding.verdict == "skipped":
-            leads = feeds or (is_behind and meant.item.step is not self.step)
-            is_misnamed = claim.loose or (claim.is_worked and self.numbers.is_solid(claim))
+            leads = feeds or (is_behind and not self._is_of_the_same(meant))
             is_stray = unknown and not self.wrong.miscalculated and (leads or not claim.is_worked)
-            return (claim, meant) if is_stray or (leads and not is_misnamed) else None
+            return (claim, meant) if is_stray or (leads and not claim.loose) else None
         if meant and is_behind and self._is_true_only_of_itself(finding, meant):
             return claim, meant
-        is_stray = feeds and unknown and not (self.wrong.miscalculated or finding.marks)
+        may_feed = finding.verdict == "skipped" and not (self.wrong.claim.is_worked or claim.statement.hedged)
+        is_stray = (feeds or may_feed) and unknown and not (self.wrong.miscalculated or finding.marks)
         return (claim, meant) if is_stray and self.numbers.is_stray(claim) else None
+
+    def _is_of_the_same(self, meant: Candidate) -> bool:
+        """Whether it is about the very entries that the wrong line gives."""
+        return meant.item.step is self.step and not set(meant.positions).isdisjoint(
+            self.wrong.marks[0].answer.positions
+        )
 
     def _is_true_only_of_itself(self, finding: Finding, meant: Candidate) -> bool:
         """A name is set equal to a formula of the student's own, which is rightly worked and is not that quantity."""
