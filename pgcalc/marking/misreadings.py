@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from pgcalc.marking.operations import rough
 from pgcalc.marking.slips import SLIPS, Slip, convention
+from pgcalc.methods.gae import smoothed
 from pgcalc.working.scalars import ONE, ZERO, Scalar
 from pgcalc.working.steps import Working
 
@@ -90,7 +91,7 @@ def rough_gae(givens: Givens) -> dict[str, float]:
         steps[f"V_next_{t}"] = following = 0.0 if dones[t] or t >= len(ahead) else rough(ahead[t])
         steps[f"target_{t}"] = target = rough(givens["rewards"][t]) + gamma * following
         steps[f"delta_{t}"] = delta = target - rough(values[t])
-        steps[f"advantage_{t}"] = advantage = delta if dones[t] or cuts[t] else delta + gamma * trace * advantage
+        steps[f"advantage_{t}"] = advantage = smoothed(delta, gamma, trace, None if dones[t] or cuts[t] else advantage)
     return steps
 
 

@@ -13,7 +13,8 @@ theta θ parameter parameters param params | w ω omega | weight weights wt | mu
 | V v value values val vf | b baseline | Q q | delta δ td tde error errors err deltas
 | target targets y | action a | advantage advantages adv Â A gae a | action A
 | alpha α lr rate size stepsize | beta β | eta η
-| gamma γ discount | lambda λ lam | decay fade | epsilon ε eps | deviation deviations dev diff difference residual gap centred centered
+| gamma γ discount | lambda λ lam | decay fade | epsilon ε eps
+| deviation deviations dev diff difference residual gap centred centered
 | factor coefficient coeff coef scalar | standardised standardized normalised normalized norm whitened z
 | surrogate surrogates surr | clip clipped clipping clamp clamped | unclipped cpi | min minimum smaller
 | actor pg | critic | J objective obj | L | loss losses L | bonus penalty | kl divergence | square squares squared sq

@@ -1,6 +1,7 @@
 """Generalised advantage estimation: Âₜ = δₜ + γλÂₜ₊₁."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from pgcalc.methods.batch import Episode
 from pgcalc.methods.critics import LinearCritic
@@ -11,10 +12,11 @@ from pgcalc.working.notation import subscript
 from pgcalc.working.terms import Quantity, Term
 from pgcalc.working.vector_terms import Dot
 
+Amount = TypeVar("Amount", Term, float)  # marking tries bugs on a long rollout in floats
 GAE = Line("advantage", "GAE", "Âₜ")
 
 
-def smoothed(now: Term, gamma: Term, trace: Term, later: Term | None) -> Term:
+def smoothed(now: Amount, gamma: Amount, trace: Amount, later: Amount | None) -> Amount:
     """This step's term, plus γλ times the next step's total."""
     return now if later is None else now + gamma * trace * later
 

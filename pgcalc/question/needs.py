@@ -6,9 +6,7 @@ from typing import Any
 from pgcalc.errors import InputError, MissingGiven
 from pgcalc.methods.heads import Head
 from pgcalc.methods.recorder import Stated
-from pgcalc.question.layouts import (
-    Layout,
-)
+from pgcalc.question.layouts import Layout
 from pgcalc.question.ledger import Ledger
 from pgcalc.question.states import States
 from pgcalc.working.arrays import Value

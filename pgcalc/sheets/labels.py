@@ -16,7 +16,8 @@ from pgcalc.sheets.statements import Statement
 from pgcalc.working import arrays
 
 _EARLIER_CLAUSES = re.compile(
-    r"(?i)^with (?:\w+ ){2,3}(?=the )|^.*\b(?:so|and|since|then|with(?! respect)|because|as|that|while|where|but|using|hence) "
+    r"(?i)^with (?:\w+ ){2,3}(?=the )"
+    r"|^.*\b(?:so|and|since|then|with(?! respect)|because|as|that|while|where|but|using|hence) "
 )
 _PART_OF_A_PHRASE = re.compile(r"(?i)\b(?:of|in|at|wrt|to|by|times|minus|plus|over|from|than)$")
 _COPULA = re.compile(r"(?i)\b(?:is|are|was|equals|becomes?)(?: \w+ly| about| then| now| just| therefore)*$")
