@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pgcalc.sheets.candidates import Candidate
 from pgcalc.sheets.claims import Claim
 from pgcalc.sheets.examiner import Examiner
-from pgcalc.sheets.findings import Finding
+from pgcalc.sheets.findings import Finding, identity
 from pgcalc.sheets.numbers import is_worked_as, likeness
 from pgcalc.sheets.screening import distance
 from pgcalc.sheets.suspects import ALIKE, MOST_SUSPECTS, Culprit, readings
@@ -19,22 +19,26 @@ def attempts(findings: list[Finding], missing: list[tuple[Step, int]], examiner:
     suspects = [each for each in findings if each.doubted and each.claim.numeric and not each.claim.statement.hedged]
     scored: list[tuple[float, float, Claim, Candidate]] = []
     unclear: list[Culprit] = []
+    wanted = {identity(*entry) for entry in missing}
     for finding in reversed(suspects[-MOST_SUSPECTS:] if missing else []):
         claim, value = finding.claim, finding.claim.numeric[-1]
         found = examiner.numbers.places_of(value)
         is_right = any(is_worked_as(claim, each) or each.item.step in examiner.marker.working.results for each in found)
         for each in readings(finding, examiner) if not is_right or (claim.is_named and not claim.loose) else ():
-            if any((answer.step, at) in missing for answer in each.answers(value) for at in answer.positions):
+            if any(identity(answer.step, at) in wanted for answer in each.answers(value) for at in answer.positions):
                 scored.append((-_as_attempt(claim, each), distance(each.numbers, value.numbers), claim, each))
         concludes = finding is last_named and (claim.is_exact or not found or claim.statement.is_last)
         if claim.is_named and finding.verdict == "skipped":
             meant = examiner.meant(claim)
-            fills_a_gap = not found and (meant.item.step, meant.positions[0]) in missing
+            fills_a_gap = not found and identity(meant.item.step, meant.positions[0]) in wanted
             is_possible = meant.is_worked or not claim.is_worked  # a given is copied, not worked out
             if is_possible and (concludes or fills_a_gap or not claim.loose):
                 unclear.append((claim, meant))
+    unworked = (each.claim for each in suspects if each.verdict == "skipped" and not each.claim.is_worked)
+    strays = {digits for claim in unworked for digits in claim.numeric[-1].written}
     for score, _, claim, each in sorted(scored, key=lambda attempt: attempt[:2])[:MOST_SUSPECTS]:
-        if -score >= ALIKE and _is_a_near_miss(claim, each, examiner):
+        is_from_a_stray = -score >= 0.5 and not strays.isdisjoint(claim.numeric[0].written)
+        if (-score >= ALIKE or is_from_a_stray) and _is_a_near_miss(claim, each, examiner):
             yield claim, each
     yield from unclear
 
@@ -60,7 +64,8 @@ def _is_a_near_miss(claim: Claim, result: Candidate, examiner: Examiner) -> bool
     if examiner.marker.fits(result.answer(value), examiner.marks):
         return False
     ends_a_calculation = claim.is_worked and not result.item.shape and examiner.numbers.strange(claim.numeric[0])
-    concludes = claim.statement.is_last and (ends_a_calculation or (value.shape and not claim.is_worked))
+    concludes = claim.statement.is_last and bool(ends_a_calculation or (value.shape and not claim.is_worked))
+    concludes |= claim.statement.is_last and result in claim.likely and not examiner.numbers.places_of(value)
     evident = (claim.is_named and not claim.loose) or _is_a_bare_answer(claim) or concludes
     if evident or distance(result.numbers, value.numbers) < 0.4 or (claim.is_worked and claim.when.t is not None):
         return True

@@ -33,7 +33,7 @@ class Finding:
 def unreached(findings: list[Finding], results: list[Step], rightly: bool = False) -> list[tuple[Step, int]]:
     """The entries of the results that no line gives. Of new parameters, only those that move are needed."""
     marks = [mark for finding in findings for mark in finding.marks]
-    said = [(_identity(mark.answer.step, at), mark.passes) for mark in marks for at in mark.answer.positions]
+    said = [(identity(mark.answer.step, at), mark.passes) for mark in marks for at in mark.answer.positions]
     given = {entry for entry, passes in dict(said).items() if passes or not rightly}
     tried = {entry for entry, passes in said if not passes}
     written = [(at, *number, each.claim.when.t) for at, each in enumerate(findings) for number in _mentions(each)]
@@ -47,9 +47,9 @@ def unreached(findings: list[Finding], results: list[Step], rightly: bool = Fals
         for at, value in enumerate(floats(step.value)[:_MOST_RESULTS]):
             old = before[at] if before else None
             near = (number for number, digits, _ in timely if recognises(number, digits, value) and number != old)
-            mentioned = _identity(step, at) not in tried and any(distance([number], [value]) < 0.05 for number in near)
-            stays = value == old and _identity(step, at) not in tried
-            if not (stays or _identity(step, at) in given or mentioned):
+            mentioned = identity(step, at) not in tried and any(distance([number], [value]) < 0.05 for number in near)
+            stays = value == old and identity(step, at) not in tried
+            if not (stays or identity(step, at) in given or mentioned):
                 missing.append((step, at))
     return missing
 
@@ -62,6 +62,6 @@ def _mentions(finding: Finding) -> Iterator[tuple[float, Decimal | None]]:
         yield from ((floats(answer.step.value)[at], None) for at in answer.positions)
 
 
-def _identity(step: Step, at: int) -> Hashable:
+def identity(step: Step, at: int) -> Hashable:
     """A parameter has its final value from the last time step that moves it."""
     return (step, at) if step.before is None else (step.kind, at, arrays.entries(step.value)[at])

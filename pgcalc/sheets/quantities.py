@@ -24,8 +24,8 @@ from pgcalc.sheets.screening import floats
 from pgcalc.working import arrays
 from pgcalc.working.scalars import is_symbolic, unknowns_in
 from pgcalc.working.steps import Place, Step, Working
-from pgcalc.working.terms import Power, Quantity, Sqrt, Sum, Term
-from pgcalc.working.vector_terms import Dot, Flat, Mean, Stack
+from pgcalc.working.terms import Exp, Power, Quantity, Sqrt, Sum, Term
+from pgcalc.working.vector_terms import Dot, Flat, Mean, Softmax, Stack, Total
 
 _POWERS = 7
 _NO_TIME = str.maketrans("", "", "₀₁₂₃₄₅₆₇₈₉")
@@ -89,7 +89,9 @@ class Item:
         for _ in range(2):
             earlier = (inner for each in used if isinstance(each, Step) for inner in each.term.quantities())
             used = list(dict.fromkeys([*used, *earlier]))
-        inner = (each.evaluate({}) for each in islice(walk(self.step.term), 1, 20))
+        term = self.step.term
+        parts = walk(Total(Exp(term.parts[0]))) if isinstance(term, Softmax) else islice(walk(term), 1, 20)
+        inner = (each.evaluate({}) for each in parts)
         values = [*(each.value for each in used[:50]), *inner]
         sizes = {abs(number) for value in values for number in floats(value)[:50]}
         rates = prod({each.id: floats(each.value)[0] for each in used if each.id in ("gamma", "lambda")}.values())

@@ -39,7 +39,8 @@ def statements_in(lines: list[str], catalogue: Catalogue) -> list[Statement]:
             timed = bool(_HEADING.search(text))
             # A time step lasts until the next, unless each had one line of a list, or the sheet now sums up.
             if not timed and (timed_lines > 1 or _SUMMING_UP.match(text)):
-                when = When() if _SUMMING_UP.match(text) else When(when.episode)
+                is_over = _SUMMING_UP.match(text) or when == When(when.episode)
+                when = When() if is_over else When(when.episode)
             timed_lines = timed_lines + 1 if timed and has_value(_HEADING.sub("", text)) else 0
             passage = Passage(start + 1, text, when, title)
             statements += filter(_says_something, passage.statements)

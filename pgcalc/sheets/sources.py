@@ -96,7 +96,7 @@ class _Trace:
         if not quantity.is_worked or step is self.step or distance(*sizes) < 0.002:
             return False
         is_alike = likeness(claim, quantity) >= 0.5 and claim.numeric[0].is_sum == isinstance(step.term, Sum)
-        is_unknown = finding.verdict == "skipped" and not claim.is_named
+        is_unknown = (finding.verdict == "skipped" and not claim.is_named) or self._is_their_own(finding)
         return quantity in claim.likely or (step.id in self.behind and (is_alike or is_unknown))
 
     def unexplained(self, finding: Finding) -> Culprit | None:
@@ -105,11 +105,12 @@ class _Trace:
         meant = self.examiner.meant(claim) if claim.is_named else None
         feeds, unknown = bool(self.used.intersection(value.written)), not self.numbers.places_of(value)
         is_behind = bool(meant and meant.item.step.id in self.behind)
-        if meant and finding.verdict == "skipped":
+        if meant and finding.verdict == "skipped" and (unknown or meant.is_worked or not claim.is_worked):
             leads = feeds or (is_behind and not self._is_of_the_same(meant))
             is_stray = unknown and not self.wrong.miscalculated and (leads or not claim.is_worked)
             return (claim, meant) if is_stray or (leads and not claim.loose) else None
-        if meant and is_behind and self._is_true_only_of_itself(finding, meant):
+        is_awaited = meant and meant.is_worked and not (meant.item.is_improvised or self.examiner.is_answered(meant))
+        if is_behind and is_awaited and self._is_their_own(finding):  # a name for a formula that is not its own
             return claim, meant
         may_feed = finding.verdict == "skipped" and not (self.wrong.claim.is_worked or claim.statement.hedged)
         is_stray = (feeds or may_feed) and unknown and not (self.wrong.miscalculated or finding.marks)
@@ -121,11 +122,10 @@ class _Trace:
             self.wrong.marks[0].answer.positions
         )
 
-    def _is_true_only_of_itself(self, finding: Finding, meant: Candidate) -> bool:
-        """A name is set equal to a formula of the student's own, which is rightly worked and is not that quantity."""
+    def _is_their_own(self, finding: Finding) -> bool:
+        """Whether it passed only as a formula of the student's, which is no part of the working."""
         steps = [mark.answer.step for mark in finding.marks]
-        is_own = any(step.id not in self.examiner.order and not is_given(step.term) for step in steps)
-        return is_own and meant.is_worked and not (meant.item.is_improvised or self.examiner.is_answered(meant))
+        return any(step.id not in self.examiner.order and not is_given(step.term) for step in steps)
 
 
 def _parts_for_wholes(findings: list[Finding], examiner: Examiner) -> Iterator[tuple[Claim, Candidate]]:
@@ -143,8 +143,8 @@ def _parts_for_wholes(findings: list[Finding], examiner: Examiner) -> Iterator[t
 
 def _wrong_formulas(earlier: list[Finding], wrong: Finding) -> Iterator[Culprit]:
     """A formula for the same thing, stated on an earlier line, that comes to the wrong value."""
-    value, name = wrong.claim.value, wrong.claim.sides[0].text
-    formulas = [each.claim for each in earlier if not each.claim.numeric and each.claim.sides[0].text == name]
+    value, names = wrong.claim.value, (wrong.claim.label.strip(), wrong.claim.sides[0].text)
+    formulas = [each.claim for each in earlier if not each.claim.numeric and each.claim.sides[0].text in names]
     for claim in formulas[-MOST_SUSPECTS:]:
         numbers = claim.formulas.filled_in(claim.sides[-1]).numbers
         if value and wrong.meant and distance(numbers, value.numbers) < 0.005 < distance(numbers, wrong.meant.numbers):

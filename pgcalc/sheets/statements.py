@@ -40,7 +40,7 @@ _IS = re.compile(
 _SUPPOSING = re.compile(
     r"(?i)\b(?:if|would|were|had|without|instead|not|rather|suppose|otherwise|compared?|versus|vs|unlike)\b|n't|^\s*#"
 )
-_ROLES = dict.fromkeys(("←", "<-", "<--", ":=", "->", "-->", "→"), "new") | {"+=": "change", "-=": "change"}
+_ROLES = dict.fromkeys(("←", "<-", "<--", ":=", "->", "-->", "→"), "new") | {"+=": "update", "-=": "change"}
 
 
 class Link(NamedTuple):
