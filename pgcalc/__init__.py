@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pgcalc.api import derive, formulas, load, solve, train
     from pgcalc.results import Formulas, Lesson, Report, Solution, SolvedStep, Training
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 __all__ = [
     "Formulas",
     "InputError",
