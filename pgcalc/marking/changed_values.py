@@ -20,14 +20,13 @@ _PLUS, _MINUS = "You added {1} to {0}.", "You subtracted {1} from {0}."
 
 
 def signs(scene: Scene, node: Term) -> Changes:
-    rough = scene.replay.roughly(node)
+    """Only the signs of quantities and sums may be looked at, since only those are part of a question's shape."""
+    rough = scene.replay.roughly(node) if isinstance(node, Quantity | Sum) else 0.0
     entries = arrays.entries(rough)
     if is_difference(node):
         yield Change(Kind.SIGN, COMMON, "You took {0} the wrong way round.", (node,), -node)
     else:
         yield Change(Kind.SIGN, USUAL if max(entries) < 0 else RARE, "You negated {0}.", (node,), -node)
-    if not isinstance(node, Quantity | Sum):
-        return
     if min(entries) < 0 < max(entries):
         own = Constant(arrays.each(lambda a: -ONE if a < 0 else ONE, rough))
         yield Change(Kind.SIGN, COMMON, "You lost the minus signs in {0}.", (node,), own * node)
@@ -129,7 +128,9 @@ def rearranged(scene: Scene, node: Term, name: Term) -> Changes:
     def change(kind: Kind, weight: float, sentence: str, *new: Term) -> Change:
         return Change(kind, weight, sentence, (name,), Stack(*new))
 
-    yield change(Kind.ORDER, COMMON, "You took {0} in reverse order.", *reversed(rows))
+    is_one_hot = family(node) == "x" and 0 in arrays.entries(scene.replay.roughly(node))  # wrong-state covers that
+    weight = ODD if is_one_hot else USUAL if family(node) in ("theta", "w", "sigma") else COMMON
+    yield change(Kind.ORDER, weight, "You took {0} in reverse order.", *reversed(rows))
     if size[1:] == size[:1]:
         columns = (Stack(*(Entry("", row, at) for row in rows)) for at in range(size[0]))
         yield change(Kind.ORDER, USUAL, "You took the columns of {0} for its rows.", *columns)

@@ -1,6 +1,6 @@
 """What to tell a student about an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 import sympy
@@ -24,18 +24,20 @@ _LONGEST_WORKING = 60
 _PROGRAMS_OWN = ("advantage", "normalized", "ratio", "policy_loss", "value_loss", "entropy", "kl")
 
 
-def _names(diagnosis: Diagnosis, terms: Sequence[Term]) -> list[str]:
-    """Two that share a symbol, as π does at two times, are told apart by their ids or values."""
-    symbols = list(map(diagnosis.route.formulas.symbol, terms))
-    shared = list(dict(zip(terms, symbols, strict=True)).values())
-    return [
-        symbol if shared.count(symbol) == 1 else term.id if isinstance(term, Step) else Notation()(term.evaluate({}))
-        for term, symbol in zip(terms, symbols, strict=True)
-    ]
+def _names(diagnosis: Diagnosis, variant: Variant) -> Iterator[str]:
+    """Quantities that share a symbol, as π does at two times, are told apart by their ids or values."""
+    formulas, about = diagnosis.route.formulas, variant.change.about if variant.change else ()
+    in_view = {*about, *formulas.of(variant.steps[0]).quantities()} if about else set()
+    for term in about:
+        symbol = formulas.symbol(term)
+        if all(other is term or formulas.symbol(other) != symbol for other in in_view):
+            yield symbol
+        else:
+            yield term.id if isinstance(term, Step) else f"{symbol} = {Notation()(term.evaluate({}))}"
 
 
 def _sentence(diagnosis: Diagnosis, variant: Variant) -> str:
-    sentence = variant.slip.hint.format(*_names(diagnosis, variant.change.about if variant.change else ()))
+    sentence = variant.slip.hint.format(*_names(diagnosis, variant))
     if not variant.only:
         return sentence
     where = listed((_entry_name(diagnosis.attempt.step, at) for at in variant.only), most=4)
@@ -70,7 +72,8 @@ def _in_their_numbers(diagnosis: Diagnosis, variant: Variant) -> str:
 
 def slip_hints(diagnosis: Diagnosis, variants: Sequence[Variant]) -> list[str]:
     first, *others = (_sentence(diagnosis, variant) for variant in variants)
-    first = first if variants[0].is_sure else f"Perhaps y{first[1:]}"
+    if not variants[0].is_sure or (variants[0].change and others):
+        first = f"Perhaps y{first[1:]}"
     return [first + _in_their_numbers(diagnosis, variants[0]), *(f"Or y{hint[1:]}" for hint in others)]
 
 

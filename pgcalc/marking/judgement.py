@@ -185,5 +185,5 @@ class Judgement(Attempt):
             return Mark(self.answer, "follow-through", (f"It repeats the slip in your {first}, which counts once.",))
         shown = _once_each(found)
         names = tuple(dict.fromkeys(variant.slip.name for variant in shown))
-        keys = frozenset(variant.slip.key for variant in found)
+        keys = frozenset(variant.slip.key for variant in found if variant.is_sure)
         return Mark(self.answer, "wrong", tuple(hints.slip_hints(diagnosis, shown)), names, charged=keys)

@@ -36,7 +36,7 @@ class Variant(NamedTuple):
     steps: tuple[Step, ...]  # those on the way whose formulas it changes, nearest first
     change: Change | None = None  # what was done, if the slip was found by search
     only: tuple[int, ...] = ()  # the answer's entries in which it was made, if not in all
-    is_sure: bool = True
+    is_sure: bool = True  # enough so for a repeat of it to cost nothing
 
 
 class Compilation:

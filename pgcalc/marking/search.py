@@ -14,6 +14,7 @@ from pgcalc.working import arrays
 MOST_SLIPS = 3
 # The odds on a slip, against a stray number, at which it is offered and at which it is stated.
 _PERHAPS, _SURELY = 4, 50
+_SELDOM = 0.001  # round numbers agree too easily, so to be stated a slip must also give about three figures
 _FAR_OFF = 4.0  # an answer that is out by half its size comes of arithmetic this many times less often
 _IN_PART = 0.1  # how much rarer a slip is in some entries only
 _SECOND_ENTRY = 6  # a stray error moves its entries much alike, so a second one that agrees shows less than the first
@@ -44,6 +45,8 @@ class Search:
             return []
         weighed = [match for match in matches[:_MOST_WEIGHED] if match.odds > _NEGLIGIBLE and self._stands_out(match)]
         slips = self._distinct(weighed) if sum(match.odds for match in weighed) >= _PERHAPS else []
+        if any(odds >= _PERHAPS and not variant.only for odds, variant in slips):
+            slips = [slip for slip in slips if not slip[1].only]
         if sum(odds for odds, _ in slips[:MOST_SLIPS]) < _PERHAPS:
             return []
         best = slips[0][0]
@@ -51,8 +54,7 @@ class Search:
         is_clear = best > 2 * others
         if len(slips) > 2 * MOST_SLIPS and not is_clear:
             return []  # round numbers let many edits meet at one value, and then it points to none of them
-        is_sure = is_clear and best >= _SURELY
-        return [variant._replace(is_sure=is_sure) for odds, variant in slips[:MOST_SLIPS] if 5 * odds >= best]
+        return [variant for odds, variant in slips[:MOST_SLIPS] if 5 * odds >= best]
 
     def _share(self, place: int) -> float:
         return self.screen.slips[place][1]
@@ -119,5 +121,7 @@ class Search:
         found = []
         for group in alike.values():
             if confirmed := next(filter(self.diagnosis.gives_it, map(self._variant, group)), None):
-                found.append((sum(match.odds for match in group), confirmed))
+                odds, (_, place, entries) = sum(match.odds for match in group), group[0]
+                is_sure = odds >= _SURELY and self._chance(place, entries) <= _SELDOM
+                found.append((odds, confirmed._replace(is_sure=is_sure)))
         return sorted(found, key=lambda slip: -slip[0])

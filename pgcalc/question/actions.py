@@ -75,6 +75,8 @@ def probabilities(givens: Ledger, key: str, pi: Value, scaled: bool) -> Value:
 
 
 def action_index(givens: Ledger, actions: Names, text: str, key: str) -> int:
+    if "sigma" in givens and "policy" not in givens and "," in text:
+        raise InputError(f"{key}: a matrix θ is taken for a softmax's. For a vector action, give --policy gaussian.")
     with about(key):
         name = read_name(text)
     if name in actions:

@@ -8,6 +8,7 @@ import pytest
 
 import pgcalc
 from pgcalc.marking.answers import read_answer
+from pgcalc.marking.attempt import Key
 from pgcalc.marking.changes import Kind
 from pgcalc.marking.marker import Marker
 from pgcalc.marking.names import Target
@@ -58,7 +59,7 @@ UNLISTED = [
     # G₀ = 5.5, and 2 + (0.7)(1.3) - 1.3 is 1.61.
     ("wrong-operation", BASELINED, "advantage_0=1.610", "R₁ + γ b - b"),
     # h = [0.14, 0.48], with the second from the other state's features.
-    ("wrong-quantity", BASELINED, "pi_0=0.4158,0.5842", "[0.6, 2] in place of [1, 0.4] for entry 2 of h"),
+    ("wrong-quantity", BASELINED, "pi_0=0.4158,0.5842", "x = [0.6, 2] in place of x = [1, 0.4] for entry 2"),
     ("wrong-operation", LANE | {"theta": "-0.5,0.1,0.5"}, "mu=0.0333", "You averaged the entries of θ"),
     ("wrong-operation", PPO, "ratio_0=1.1503", "e^(π - π_old)"),
     ("wrong-operation", PPO, "surrogate_1=-1.080", "You took 1 + ε for r₁"),
@@ -246,3 +247,41 @@ def test_every_further_example_can_be_marked(path):
         first, *rest = (float(decimal(entry)) for entry in entries(step.value))
         right, wrong = (",".join(f"{a:.6f}" for a in (first + error, *rest)) for error in (0, 0.37))
         assert marker.judge(answer(step, right), []).passes and not marker.judge(answer(step, wrong), []).earns
+
+
+@pytest.mark.parametrize(
+    "problems",
+    [
+        # ln ρ is of either sign, and so is the spread's θᵀx.
+        [PPO | {"ref-probs": f"{chance},0.3", "kl-coef": 0.1} for chance in (0.35, 0.6)],
+        [
+            {"find": "update", "theta": "0.4,0.2", "x": "1,2", "theta-sigma": f"{first},-0.2", "action": 1.5}
+            | {"return": 2, "alpha": 0.1}
+            for first in (0.1, 0.9)
+        ],
+    ],
+)
+def test_questions_of_one_shape_have_the_same_edits_in_the_same_order(problems):
+    one, other = (Key(pgcalc.solve(None, problem).working) for problem in problems)
+    assert one.replay.shape == other.replay.shape
+    for id in one.working.steps:
+        edits = [key.route(key.working.steps[id]).searched.variants for key in (one, other)]
+        first, second = ([(each.slip.key, each.change.weight) for each in variants] for variants in edits)
+        assert first == second
+
+
+def test_a_slip_that_was_only_a_guess_excuses_no_later_error():
+    problem = {"find": "loss", "old-probs": "0.4,0.5,0.2", "probs": "0.3,0.3,0.45", "advantages": "2,-1,3", "clip": 0.2}
+    assert [mark["verdict"] for mark in marks(problem, "ratio_0=1.25", "ratio_1=0.4").values()] == ["wrong", "wrong"]
+
+
+def test_a_sure_slip_that_is_made_again_is_charged_once():
+    # Each is e to the difference of the two probabilities.
+    found = marks(PPO, "ratio_0=1.15027", "ratio_1=0.92312")
+    assert [mark["verdict"] for mark in found.values()] == ["wrong", "follow-through"]
+
+
+def test_of_two_slips_that_give_the_same_number_neither_is_stated():
+    # (0.2 + 0.5)/0.04; and θ taken backwards would make μ -0.5.
+    problem = {"find": "update", "state": "right", "action": 0.2, "alpha": 0.02, "return": 3}
+    assert marks(problem, "grad_logpi=0,0,17.5")["grad_logpi"]["hint"].startswith("Perhaps you added μ")

@@ -73,3 +73,8 @@ def test_a_table_of_rows_by_action():
     assert pgcalc.solve("policy", theta="down=0,1; up=1,1", x="ln(3),1", actions="up,down").result == {
         "pi": [0.75, 0.25]
     }
+
+
+def test_a_vector_action_beside_a_matrix_theta_is_told_to_name_its_policy():
+    with pytest.raises(pgcalc.InputError, match="--policy gaussian"):
+        pgcalc.solve("grad-logpi", theta="0.5,0.2;-0.1,0.3", x="1,2", action="1.2,0.1", sigma="0.5,0.2")
