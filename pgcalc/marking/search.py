@@ -56,9 +56,6 @@ class Search:
             return []  # round numbers let many edits meet at one value, and then it points to none of them
         return [variant for odds, variant in slips[:MOST_SLIPS] if 5 * odds >= best]
 
-    def _share(self, place: int) -> float:
-        return self.screen.slips[place][1]
-
     def _variant(self, match: Match) -> Variant:
         variant = self.screen.variants[match.place]
         return variant if len(match.entries) == len(self.typed) else variant._replace(only=match.entries)
@@ -76,7 +73,8 @@ class Search:
             for place in diagnosis.screened(self.estimates, entries):
                 if place not in seen:
                     seen.add(place)
-                    yield Match(lift * self._share(place) / self._chance(place, entries), place, entries)
+                    _, share = self.screen.slips[place]
+                    yield Match(lift * share / self._chance(place, entries), place, entries)
 
     def _chance(self, place: int, entries: tuple[int, ...]) -> float:
         """That a stray number, up to twice as far off either way, comes as close to this variant as the answer does.
@@ -97,10 +95,15 @@ class Search:
         """Rivals are counted in a quarter of the range that the chance is taken over."""
         columns = {at: self.estimates[at] for at in match.entries}
         reach = max(abs(column[match.place] - self.right[at]) for at, column in columns.items()) / 2
-        near = self.diagnosis.within(self.estimates, dict.fromkeys(columns, reach))
-        rivals = (place for place in near if self._share(place) >= self._share(match.place))
-        values = {tuple([round(column[place], 9) for column in columns.values()]) for place in rivals}
-        return 4 * (len(values) - _FEW) * self._chance(match.place, match.entries) <= _MOST_COVERED
+        most, slips = _FEW + _MOST_COVERED / (4 * self._chance(match.place, match.entries)), self.screen.slips
+        near, share = self.diagnosis.within(self.estimates, dict.fromkeys(columns, reach)), slips[match.place][1]
+        rivals = [place for place in near if slips[place][1] >= share]
+        values = set()
+        for place in rivals if len(rivals) > most else ():
+            values.add(tuple([round(column[place], 9) for column in columns.values()]))
+            if len(values) > most:
+                return False
+        return True
 
     def _distinct(self, matches: list[Match]) -> list[tuple[float, Variant]]:
         """Likeliest first, each with its odds. Edits that still agree on slightly different numbers are one slip."""
