@@ -35,6 +35,12 @@ _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "tilde": "\u0
 _UNSEEN = re.compile("begin|end|label|tag|cancel|sout|[hv]space|phantom|documentclass|usepackage|(?:text)?color")
 _SPOKEN = {"+": "plus", "-": "minus|less", "×": "times|multiplied by", "/": "over|divided by", "=": "equals"}
 _NUMBERS = r"[-+\[]*\.?\d[-\d.,;\[\] ]*"
+_DOTTED = r"-?\d++(?:· ?\d++)?+"
+# A dot that cannot be multiplying: before a padded figure, as in 1·05, or in a value left as finished, as in μ = 0·4.
+_RAISED_POINT = re.compile(
+    rf"(?m)\d·0\d|(?:^|[=≈←:|]|[^\W\d] )[ \[(]{{0,9}}(?:{_DOTTED}[,;] +){{0,9}}-?0· ?\d++"
+    rf"(?:[,;] +{_DOTTED})*+[\])]*+(?! *[-+*/×·^(\[]|\s*[=≈])"
+)
 _ROW = r" *[-+]?[\d.]+(?:,? +[-+]?[\d.]+)+ *"
 # Each pattern, and what takes its place, in order.
 _LAYOUT = [
@@ -102,7 +108,7 @@ def plain_lines(lines: list[str]) -> list[str]:
     if "\\" in text:
         text = _without_latex(text)
     text = text.replace("$", "")
-    if re.search(r"\b0· ?\d", text) and not re.search(r"\d[.,]\d", text):  # a raised decimal point
+    if _RAISED_POINT.search(text) and not re.search(r"\d[.,]\d", text):
         text = re.sub(r"(?<=\d)· ?(?=\d)", ".", text)
     if re.search(r"σ1\b", text):  # then σ2 is no square
         text = re.sub(r"σ2\b", "σ_2", text)

@@ -51,3 +51,25 @@ def test_every_number_goes_by_its_own_id(file):
         with suppress(TypeError):  # a vector, or a formula
             assert solution.check(f"{name} = {float(step.value):.6f}").passed
             assert not solution.check(f"{name} = {float(step.value) + 7.654321:.6f}").passed
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "h_up = 0·1 + 1·2 = 2\nh_down = 1·1 + 0·2 = 1",
+        "h = [0·1 + 1·2, 1·1 + 0·2] = [2, 1]",
+        "h_down = 1·1 + 0·2\n= 1",
+        r"$h_{up} = 0 \cdot 1 + 1 \cdot 2 = 2$",
+        r"$h_{up} = 0\cdot1 + 1\cdot2 = 2$",
+        "h = [2, 1]\npi = [0·731, 0·269]",
+    ],
+)
+def test_a_dot_is_a_decimal_point_only_on_a_sheet_that_leaves_it_in_a_finished_value(sheet):
+    policy = pgcalc.solve("policy", theta=[[0, 1], [1, 0]], x=[1, 2], actions="up,down")
+    assert {line["verdict"] for line in policy.check(sheet).to_dict()["lines"]} == {"correct"}
+
+
+def test_products_of_whole_numbers_are_still_checked():
+    returns = pgcalc.solve("return", rewards=[2, 0, 1], gamma=1)
+    assert returns.check("G_2 = 1\nG_1 = 0 + 1·1 = 1\nG_0 = 2 + 1·0 + 1·1 + 0·1 = 3").passed
+    assert not returns.check("G_2 = 1\nG_1 = 0 + 1·1 = 1\nG_0 = 2 + 0·1 + 1·1 = 4").passed
