@@ -132,6 +132,14 @@ class Catalogue:
         items = ((place, item) for place, item in enumerate(self.items) if item.kind != "z")
         return sorted((n, place, at) for place, item in items for at, n in enumerate(item.numbers) if n == n)
 
+    def is_pair(self, first: str, second: str) -> bool:
+        """Whether 1,2 is a vector of this problem, where 1.2 is nothing in it. Signs are left aside."""
+        size, whole = float(f"{first}.{second}"), [float(first), float(second)]
+        if self.valued(size, size) or self.valued(-size, -size) or second != str(int(second)):
+            return False
+        holders = (each.item for number in (whole[0], -whole[0]) for each in self.valued(number, number))
+        return any(list(map(abs, item.numbers)) == whole for item in holders)
+
     def valued(self, low: float, high: float) -> list[Candidate]:
         """The entries whose true values lie between these, steps first."""
         start, end = bisect_left(self._by_value, (low,)), bisect_right(self._by_value, (high, len(self.items)))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 
 from pgcalc.problem.text import INVISIBLE, LATEX_SIGNS, PRIMES
@@ -102,7 +103,8 @@ _LAYOUT = [
 _DECIMAL_COMMA = re.compile(r"(?<![\w,.])(\d+),(\d+)(?!,?\d|\.\d)")
 
 
-def plain_lines(lines: list[str]) -> list[str]:
+def plain_lines(lines: list[str], is_pair: Callable[[str, str], bool]) -> list[str]:
+    """`is_pair` says whether the problem has two numbers as a vector, and not as the halves of a decimal."""
     text = unicodedata.normalize("NFC", "\n".join(lines)).translate(_CHARACTERS)
     text = re.sub("[\u25a0-\u27bf\U0001f000-\U0001faff]", " ", text)  # bullets, ticks and emoji
     if "\\" in text:
@@ -114,16 +116,19 @@ def plain_lines(lines: list[str]) -> list[str]:
         text = re.sub(r"σ2\b", "σ_2", text)
     for pattern, plain in _LAYOUT:
         text = pattern.sub(plain, text)
-    if _has_decimal_commas(text):
+    if _has_decimal_commas(text, is_pair):
         text = _DECIMAL_COMMA.sub(r"\1.\2", text)
     return text.split("\n")
 
 
-def _has_decimal_commas(text: str) -> bool:
+def _has_decimal_commas(text: str, is_pair: Callable[[str, str], bool]) -> bool:
     """In [1,0] a comma parts entries. It marks decimals if it also does so where nothing is listed."""
     unlisted = re.sub(r"[\[(][^\[\]();\s]*[\])]", "", text)
     commas = [found for found in _DECIMAL_COMMA.finditer(unlisted) if found[1] == "0" or len(found[2]) != 3]
-    return len(commas) > len(re.findall(r"\d\.\d", text)) or any(re.fullmatch(r"0,\d\d+", each[0]) for each in commas)
+    pairs = {found[0] for found in commas if is_pair(found[1], found[2])}
+    decimals = [found[0] for found in commas if found[0] not in pairs]
+    against = len(pairs) + len(re.findall(r"\d\.\d", text))
+    return len(decimals) > against or any(re.fullmatch(r"0,\d\d+", each) for each in decimals)
 
 
 def _without_latex(text: str) -> str:

@@ -59,7 +59,8 @@ def mark_sheet(marker: Marker, text: str) -> MarkedSheet:
             f"it is too long: a sheet may have {limits.SHEET_LINES:,} lines, {limits.SHEET_LINE_LENGTH:,} characters "
             f"on one, and {limits.SHEET_LENGTH:,} in all."
         )
-    catalogue, plain = Catalogue(marker), plain_lines(typed)
+    catalogue = Catalogue(marker)
+    plain = plain_lines(typed, catalogue.is_pair)
     if _BARE_ANSWER.fullmatch(text):
         plain[-1] = f"{marker.names.first_result().name} = {plain[-1].rpartition(':')[2]}"
     claims = [Claim(each, catalogue, marker.names) for each in statements_in(plain, catalogue)]

@@ -73,3 +73,21 @@ def test_products_of_whole_numbers_are_still_checked():
     returns = pgcalc.solve("return", rewards=[2, 0, 1], gamma=1)
     assert returns.check("G_2 = 1\nG_1 = 0 + 1·1 = 1\nG_0 = 2 + 1·0 + 1·1 + 0·1 = 3").passed
     assert not returns.check("G_2 = 1\nG_1 = 0 + 1·1 = 1\nG_0 = 2 + 0·1 + 1·1 = 4").passed
+
+
+@pytest.mark.parametrize(
+    ("sheet", "first_wrong"),
+    [
+        ("x = 1,2\nh = 2,1", None),
+        ("h = 2,1", None),
+        ("x = 1,2\nh_up = 2\nh_down = 1", None),
+        ("x = 1,2\nh = 2,3", 2),
+        ("h_up = 2\npi_up = 0,731", None),
+        ("h_up = 2\npi_up = 0,6", 2),
+    ],
+)
+def test_a_comma_parts_the_entries_of_a_vector_that_the_problem_has(sheet, first_wrong):
+    policy = pgcalc.solve("policy", theta=[[0, 1], [1, 0]], x=[1, 2], actions="up,down")
+    report = policy.check(sheet).to_dict()
+    assert report["first_wrong_line"] == first_wrong
+    assert "skipped" not in [line["verdict"] for line in report["lines"]]
